@@ -1,0 +1,3 @@
+//! Kubernetes diffs that name the object and the field.
+
+pub mod yaml;
