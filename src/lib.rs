@@ -1,3 +1,12 @@
 //! Kubernetes diffs that name the object and the field.
+//!
+//! Documents are read into [`yaml::Node`] trees, paired and compared by [`diff`], and masked into
+//! a [`report::Report`], which can then be printed.
 
+pub mod cli;
+pub mod diff;
+pub mod input;
+pub mod kinds;
+mod parallel;
+pub mod report;
 pub mod yaml;

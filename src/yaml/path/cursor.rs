@@ -42,6 +42,15 @@ impl<'p> Cursor<'p> {
         })
     }
 
+    /// How many paths come before the first that goes on through `key`.
+    pub fn rank_of(&self, key: &str) -> usize {
+        let leads_elsewhere = |steps: &&&'p [Step]| {
+            let next = Self { pending: vec![steps], is_match: false }.key(key);
+            !next.is_match && !next.reaches_below()
+        };
+        self.pending.iter().take_while(leads_elsewhere).count()
+    }
+
     /// The cursor at `item`, which is at `index` in its list.
     pub fn item(&self, index: usize, item: &Node) -> Self {
         self.step(|steps, next| {
@@ -71,6 +80,11 @@ impl<'p> Cursor<'p> {
         self.is_match &= other.is_match;
         self.pending.retain(|steps| other.is_pending(steps));
         self
+    }
+
+    /// This cursor, as if `is_match` said whether a path ends here.
+    pub fn with_match(self, is_match: bool) -> Self {
+        Self { is_match, ..self }
     }
 
     /// `node` without what the paths match, and without the lists and mappings that this empties.

@@ -1,0 +1,14 @@
+//! Pairs documents and compares them, into one change tree.
+
+mod align;
+mod change;
+mod compare;
+mod difference;
+mod likeness;
+mod order;
+mod pair;
+
+pub use change::{Change, Child, Detail};
+pub use compare::compare;
+pub use difference::{Difference, Fate};
+pub use pair::{Document, Pair, Sides, Subject, pair};

@@ -1,0 +1,165 @@
+//! Whether a name announces a credential, and whether the value under it is one.
+//!
+//! ```yaml
+//! adminPassword: hunter2          # a credential
+//! DB_PASSWORD_STAGING: hunter2    # one too
+//! passwordKey: admin-password     # says where one is kept
+//! token: ${API_TOKEN}             # as does this
+//! ```
+
+/// Endings of a word that make it a credential, as in `PGPASSWORD` and `authtoken`.
+const CREDENTIAL_ENDINGS: &[&str] = &[
+    "accesskey", "apikey", "credential", "credentials", "keypass", "masterauth", "passcode",
+    "passphrase", "passwd", "password", "privatekey", "requirepass", "secret", "secretkey",
+    "storepass", "token",
+];
+
+/// Words that are a credential only as the last word of a name.
+const CREDENTIAL_WORDS: &[&str] = &[
+    "auth", "authorization", "bearer", "cookie", "creds", "dockerconfigjson", "jwt", "pass", "psk",
+    "pw", "pwd", "salt",
+];
+
+/// Words that make the `key` after them a credential. Most keys are only the keys of mappings.
+const KEY_OWNERS: &[&str] = &[
+    "access", "account", "admin", "aes", "api", "app", "application", "auth", "client", "cookie",
+    "crypto", "deploy", "encrypt", "encryption", "fernet", "hmac", "ingest", "ingestion",
+    "integration", "jwt", "licence", "license", "master", "priv", "private", "root", "routing",
+    "secret", "security", "service", "session", "shared", "signing", "storage", "subscription",
+    "user", "write",
+];
+
+/// Words that make the `url` or `webhook` after them a credential.
+const URL_OWNERS: &[&str] =
+    &["discord", "hook", "mattermost", "msteams", "slack", "teams", "webhook"];
+
+/// Words that make what follows the name of an object, or an ordinary setting.
+const REFERENCE_PREFIXES: &[&str] = &["existing", "from", "pull", "tls"];
+
+/// nginx's `proxy_pass` and its kin take an address.
+const FORWARDERS: &[&str] = &["fastcgi", "grpc", "memcached", "proxy", "scgi", "ssl", "uwsgi"];
+
+/// Words that turn a credential before them into a reference to one, or a setting about one.
+const ATTRIBUTES: &[&str] = &[
+    "algorithm", "annotation", "audience", "auth", "backend", "cache", "class", "claim", "cmd",
+    "command", "dir", "directory", "driver", "duration", "enabled", "encoding", "endpoint",
+    "engine", "env", "expiration", "expiry", "field", "file", "filename", "format", "header",
+    "host", "id", "image", "interval", "issuer", "key", "keys", "kind", "label", "length",
+    "lifetime", "location", "login", "manager", "method", "mode", "mount", "name", "names",
+    "namespace", "param", "path", "pattern", "period", "policy", "prefix", "property", "provider",
+    "ref", "reference", "regex", "reset", "role", "rotation", "scheme", "scope", "seconds",
+    "selector", "server", "service", "source", "status", "store", "strategy", "suffix", "template",
+    "timeout", "ttl", "type", "uri", "url", "user", "username", "var", "version", "volume",
+];
+
+/// Words that say how a credential is written, and leave it one.
+const ENCODINGS: &[&str] =
+    &["b64", "base", "base64", "data", "hash", "json", "pem", "plain", "string", "text", "value"];
+
+/// Names that are credentials as a whole. Alertmanager's `api_url` is a Slack webhook.
+const WHOLE_NAMES: &[&str] = &["api_url", "secret_id", "secretId", "tls.key", ".dockerconfigjson"];
+
+/// No name of a credential is longer.
+const MAX_NAME_BYTES: usize = 128;
+
+/// How clearly a name announces a credential.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Naming {
+    /// It ends in one, as `adminPassword` does.
+    Clear,
+    /// It has one further up, as `PASSWORD_STAGING` and `token-bucket.lua` do.
+    Loose,
+}
+
+impl Naming {
+    /// How `name`, which may be a key, a variable or a flag, announces a credential.
+    pub fn of(name: &str) -> Option<Self> {
+        if name.starts_with("checksum/") || WHOLE_NAMES.contains(&name) {
+            return Some(Self::Clear);
+        }
+        // Only the last part of `cert-manager.io/secret-name` is about the value.
+        let name = name.rsplit('/').next().filter(|name| name.len() <= MAX_NAME_BYTES)?;
+        let spaced = lowercase_words(name);
+        let mut words: Vec<&str> = spaced.split_ascii_whitespace().collect();
+        while words.last().is_some_and(|word| ENCODINGS.contains(word)) {
+            words.pop();
+        }
+        let place = (0..words.len()).rev().find(|&place| is_credential(&words, place))?;
+        let (before, after) = (&words[..place], &words[place + 1..]);
+        let is_reference = before.contains(&"existing")
+            || (words[place] == "secret"
+                && before.last().is_some_and(|word| REFERENCE_PREFIXES.contains(word)));
+        match after {
+            _ if is_reference || after.iter().any(|word| ATTRIBUTES.contains(word)) => None,
+            [] => Some(Self::Clear),
+            _ => Some(Self::Loose),
+        }
+    }
+
+    /// Whether `value`, under a name of this kind, must be masked.
+    pub fn covers(self, value: &str) -> bool {
+        let value = value.trim();
+        let is_setting = || {
+            let is_amount = |c: char| c.is_ascii_digit() || ".smhd%".contains(c);
+            value.contains(char::is_whitespace)
+                || value.starts_with('/')
+                || value.chars().all(is_amount)
+        };
+        !is_blank_or_reference(value) && (self == Self::Clear || !is_setting())
+    }
+}
+
+fn is_credential(words: &[&str], place: usize) -> bool {
+    let (word, before) = (words[place], &words[..place]);
+    let follows = |known: &[&str]| before.last().is_some_and(|word| known.contains(word));
+    let is_last = place + 1 == words.len();
+    match word {
+        "key" => follows(KEY_OWNERS),
+        "url" | "uri" => follows(URL_OWNERS) || before.ends_with(&["slack", "api"]),
+        "webhook" => is_last && follows(URL_OWNERS),
+        "pass" if follows(FORWARDERS) => false,
+        _ if CREDENTIAL_WORDS.contains(&word) => is_last,
+        _ => CREDENTIAL_ENDINGS.iter().any(|ending| word.ends_with(ending)),
+    }
+}
+
+/// `clientSecret2`, `CLIENT_SECRET` and `--client-secret` all give `client secret`.
+fn lowercase_words(name: &str) -> String {
+    let bytes = name.as_bytes();
+    let mut words = String::with_capacity(name.len() + 8);
+    for (at, &byte) in bytes.iter().enumerate() {
+        let follows_lowercase = at > 0 && !bytes[at - 1].is_ascii_uppercase();
+        let ends_acronym = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+        if byte.is_ascii_uppercase() && (follows_lowercase || ends_acronym) {
+            words.push(' ');
+        }
+        let is_part_of_64 = bytes[at..].starts_with(b"64") || bytes[..=at].ends_with(b"64");
+        let is_kept = byte.is_ascii_alphabetic() || is_part_of_64;
+        words.push(if is_kept { byte.to_ascii_lowercase().into() } else { ' ' });
+    }
+    words
+}
+
+/// Whether `value` says that there is no secret, or only where it is: `${TOKEN}`, `{{ .token }}`.
+pub fn is_blank_or_reference(value: &str) -> bool {
+    const BLANKS: &[&str] =
+        &["", "true", "false", "null", "~", "none", "yes", "no", "on", "off", "{}", "[]"];
+    let value = value.strip_prefix("Bearer ").unwrap_or(value);
+    let inside = |open, close| value.strip_prefix(open)?.strip_suffix(close);
+    let is_variable = |name: &str| {
+        let name = name.strip_prefix("env:").unwrap_or(name);
+        name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c))
+    };
+    let is_shell_variable = |name: &str| is_variable(name) && !name.contains(char::is_lowercase);
+    BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(value))
+        || [("${", "}"), ("$(", ")"), ("$__env{", "}")]
+            .into_iter()
+            .any(|(open, close)| inside(open, close).is_some_and(is_variable))
+        || value.strip_prefix('$').is_some_and(is_shell_variable)
+        || inside("$__file{", "}").is_some()
+        // A quote inside a template may be a default value.
+        || inside("{{", "}}").is_some_and(|template| {
+            template.contains('.') && !template.contains(['"', '\'', '`', '}'])
+        })
+}

@@ -1,0 +1,97 @@
+//! Writes one line of the tree: its marker, indentation, dashes and key.
+
+use crate::report::row::Mark;
+use crate::yaml::print;
+
+/// Where a value is printed.
+#[derive(Clone, Copy)]
+pub struct Spot<'a> {
+    /// Its key, unless it is a list item.
+    pub key: Option<&'a str>,
+    pub indent: usize,
+    /// Whether an unmarked line carries a space, to align with its marked siblings.
+    pub is_shifted: bool,
+}
+
+impl Spot<'_> {
+    pub fn at(indent: usize, is_shifted: bool) -> Self {
+        Self { key: None, indent, is_shifted }
+    }
+
+    /// Where the value's entries or lines of text start.
+    pub fn child_indent(self) -> usize {
+        self.indent + if self.key.is_some() { 2 } else { 0 }
+    }
+
+    /// Where the value's dashes stand. In the first column they would read as removals.
+    pub fn dash_column(self) -> usize {
+        self.indent.max(2)
+    }
+}
+
+pub struct Lines<'o> {
+    out: &'o mut String,
+    /// How many unchanged lines of a text to show on each side of a change.
+    pub context: usize,
+    /// The columns of the dashes that the next old line and the next new line must carry. An item
+    /// whose fields all changed has no line on both sides, so it gets a dash on each.
+    owed_dashes: [Vec<usize>; 2],
+}
+
+impl<'o> Lines<'o> {
+    pub fn new(out: &'o mut String, context: usize) -> Self {
+        Self { out, context, owed_dashes: Default::default() }
+    }
+
+    pub fn owes_dash(&self) -> bool {
+        self.owed_dashes.iter().all(|columns| !columns.is_empty())
+    }
+
+    /// Writes a list item by calling `content` with its spot.
+    pub fn item(&mut self, dash_column: usize, content: impl FnOnce(&mut Self, Spot)) {
+        self.owed_dashes.iter_mut().for_each(|columns| columns.push(dash_column));
+        content(self, Spot::at(dash_column + 2, true));
+        for columns in &mut self.owed_dashes {
+            columns.retain(|&column| column < dash_column);
+        }
+    }
+
+    /// Writes the key of `spot`, if it has one, and then `value`.
+    pub fn line(&mut self, mark: Mark, spot: Spot, value: &[&str]) {
+        let (marker, side) = match mark {
+            Mark::Removed => ("-", 0),
+            Mark::Added => ("+", 1),
+            Mark::Same => (if spot.is_shifted { " " } else { "" }, 1),
+        };
+        self.out.push_str(marker);
+        let mut column = 0;
+        for dash in self.owed_dashes[side].drain(..) {
+            pad(self.out, dash - column);
+            self.out.push_str("- ");
+            column = dash + 2;
+        }
+        if mark == Mark::Same {
+            self.owed_dashes[0].clear();
+        }
+        pad(self.out, spot.indent.saturating_sub(column));
+        match spot.key {
+            // In the first column, these would read as a marker or a separator.
+            Some(key) if spot.indent == 0 && key.starts_with(['-', '+']) => {
+                self.out.extend([&print::double_quoted(key), ": "]);
+            }
+            Some(key) => self.out.extend([&print::string(key), ": "]),
+            None => {}
+        }
+        self.out.extend(value.iter().copied());
+        self.out.truncate(self.out.trim_end_matches(' ').len());
+        self.out.push('\n');
+    }
+}
+
+fn pad(out: &mut String, columns: usize) {
+    const SPACES: &str = "                                                                ";
+    for _ in 0..columns / SPACES.len() {
+        out.push_str(SPACES);
+    }
+    out.push_str(&SPACES[..columns % SPACES.len()]);
+}
