@@ -1,42 +1,65 @@
-//! Spreads independent work over a few threads, when there is enough of it to pay for them.
+//! Spreads independent work over a few threads, once there is enough of it to pay for them.
+//! A thread pool would start a thread per core, which takes longer than most diffs do.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+use std::thread::{self, Scope, ScopedJoinHandle};
+use std::time::{Duration, Instant};
 
-/// Starting a thread takes about as long as reading this much.
-const BYTES_PER_THREAD: usize = 64 << 10;
+/// Work that is expected to take less is done sooner alone.
+const WORTH_A_THREAD: Duration = Duration::from_micros(800);
 /// More threads only compete for memory.
 const MAX_THREADS: usize = 8;
 /// Room for the deepest trees that the limits allow.
 const STACK_BYTES: usize = 8 << 20;
 
-/// `work` applied to each of `items`, in order. `bytes` is a rough size of the whole job.
-///
-/// A thread pool would start a thread per core, which takes longer than most diffs do.
-pub fn map<T: Sync, R: Send>(items: &[T], bytes: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    static CORES: OnceLock<usize> = OnceLock::new();
-    let wanted = (bytes / BYTES_PER_THREAD).min(items.len()).min(MAX_THREADS);
-    if wanted < 2 {
-        return items.iter().map(work).collect();
+/// `work` applied to each of `items`, in order.
+pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let started = Instant::now();
+    let mut results = Vec::with_capacity(items.len());
+    while let [item, rest @ ..] = &items[results.len()..] {
+        results.push(work(item));
+        let expected = started.elapsed().mul_f32(rest.len() as f32 / (results.len() + 1) as f32);
+        if expected > WORTH_A_THREAD {
+            results.extend(share(rest, &work));
+        }
     }
-    let cores = *CORES.get_or_init(|| thread::available_parallelism().map_or(1, usize::from));
+    results
+}
+
+/// The results of two jobs that run side by side.
+pub fn join<R: Send>(first: impl Fn() -> R + Sync, second: impl Fn() -> R + Sync) -> (R, R) {
+    thread::scope(|scope| {
+        let helper = spawn(scope, &second);
+        (first(), helper.map_or_else(&second, finish))
+    })
+}
+
+fn share<T: Sync, R: Send>(items: &[T], work: &(impl Fn(&T) -> R + Sync)) -> Vec<R> {
+    let threads = thread::available_parallelism().map_or(1, usize::from);
     let next = AtomicUsize::new(0);
     let take_turns = || {
         let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         turns.map_while(|place| Some((place, work(items.get(place)?)))).collect::<Vec<_>>()
     };
     let mut results = thread::scope(|scope| {
-        // If the system refuses a thread, the others do its share.
-        let spawn =
-            |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, take_turns).ok();
-        let helpers: Vec<_> = (1..wanted.min(cores)).filter_map(spawn).collect();
+        let helpers = 1..threads.min(MAX_THREADS).min(items.len());
+        let helpers: Vec<_> = helpers.filter_map(|_| spawn(scope, &take_turns)).collect();
         let mut results = take_turns();
-        for helper in helpers {
-            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
+        results.extend(helpers.into_iter().flat_map(finish));
         results
     });
     results.sort_by_key(|(place, _)| *place);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Starts `job`, unless the system refuses a thread.
+fn spawn<'s, R: Send + 's>(
+    scope: &'s Scope<'s, '_>,
+    job: &'s (impl Fn() -> R + Sync),
+) -> Option<ScopedJoinHandle<'s, R>> {
+    thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, job).ok()
+}
+
+fn finish<R>(helper: ScopedJoinHandle<R>) -> R {
+    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

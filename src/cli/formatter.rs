@@ -9,9 +9,9 @@ use clap::Parser;
 use super::settings::{Flags, Settings};
 use super::{kubectl, streams};
 use crate::diff::Difference;
-use crate::report::{Report, paint};
+use crate::input;
+use crate::report::{Block, Report, paint};
 use crate::yaml::Reading;
-use crate::{input, parallel};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -54,6 +54,7 @@ enum Outcome {
 /// Runs the formatter on the process's arguments.
 pub fn main() -> ExitCode {
     streams::keep_panics_discreet();
+    keep_freed_memory();
     let arguments =
         Arguments::parse_from(kubectl::restore_arguments(std::env::args_os().collect()));
     let outcome = match std::panic::catch_unwind(|| run(arguments)) {
@@ -70,11 +71,12 @@ pub fn main() -> ExitCode {
 fn run(arguments: Arguments) -> Result<Outcome, Box<dyn Error>> {
     let Settings { options, colour } = Settings::resolve(arguments.flags)?;
     let reading = if arguments.parse_all { Reading::Whole } else { Reading::Deferred };
-    let inputs = input::load(&arguments.from, &arguments.to, reading)?;
-    let differences =
-        parallel::map(&inputs.pairs, inputs.bytes, |pair| Difference::of(pair, &options.excludes));
-    let differences: Vec<Difference> = differences.into_iter().flatten().collect();
-    let report = Report::new(&differences, &options, inputs.bytes);
+    let inputs = input::examine_pairs(&arguments.from, &arguments.to, reading, |pair| {
+        Difference::of(pair, &options.excludes).map(|difference| Block::new(&difference, &options))
+    })?;
+    let differences: Vec<Block> = inputs.results.into_iter().flatten().collect();
+    let is_same = differences.is_empty();
+    let report = Report::new(differences, &options);
 
     let text = report.tree();
     let printed = streams::print(&if streams::wants_colour(colour) { paint(&text) } else { text });
@@ -84,12 +86,18 @@ fn run(arguments: Arguments) -> Result<Outcome, Box<dyn Error>> {
     }
     printed.map_err(|cause| format!("cannot write the diff: {cause}"))?;
 
-    let outcome = match (inputs.failures.is_empty(), differences.is_empty()) {
+    let outcome = match (inputs.failures.is_empty(), is_same) {
         (false, _) => Outcome::Failed,
         (true, false) => Outcome::Different,
         (true, true) => Outcome::Same,
     };
     // The process is about to end, and freeing the trees would take a tenth of its time.
-    std::mem::forget((inputs, differences, report));
+    std::mem::forget(report);
     Ok(outcome)
+}
+
+/// glibc hands large freed blocks back to the system, and each file read after that pays for fresh
+/// pages. Once it has seen one this large freed, it keeps the smaller ones; see mallopt(3).
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
 }

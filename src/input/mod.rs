@@ -3,6 +3,7 @@
 mod listing;
 mod read;
 
+use std::ops::ControlFlow::{Break, Continue};
 use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
@@ -13,21 +14,18 @@ pub use read::{Failure, Problem};
 use crate::diff::{self, Document, Pair, Sides, Subject};
 use crate::parallel;
 use crate::yaml::{Reading, Text};
-use listing::Listing;
 use read::Contents;
 
-/// Everything that two inputs hold, or failed to.
+/// What became of two inputs.
 #[derive(Debug)]
-pub struct Inputs {
-    /// The documents that can be compared.
-    pub pairs: Vec<Pair>,
+pub struct Inputs<R> {
+    /// The result for each pair of documents.
+    pub results: Vec<R>,
     /// What could not be read.
     pub failures: Vec<Failure>,
     /// Documents on one side that may be in the other side's unreadable part. To call them added
     /// or removed would be a guess.
     pub uncompared: Vec<Subject>,
-    /// The size of both inputs.
-    pub bytes: usize,
 }
 
 /// Why there is nothing to compare.
@@ -42,55 +40,63 @@ pub enum InputError {
     NoFiles,
 }
 
-/// Reads and pairs two files, folders or `-`.
-pub fn load(from: &Path, to: &Path, reading: Reading) -> Result<Inputs, InputError> {
+/// Reads two files, folders or `-`, and runs `examine` on each pair of documents.
+///
+/// kubectl's files pair by name, so each is examined as soon as it is read. Its memory then serves
+/// the next one, which is much faster than getting more from the system.
+pub fn examine_pairs<R: Send>(
+    from: &Path,
+    to: &Path,
+    reading: Reading,
+    examine: impl Fn(&Pair) -> R + Sync,
+) -> Result<Inputs<R>, InputError> {
     if from == Path::new("-") && to == from {
         return Err(InputError::StdinTwice);
     }
     let is_kubectl = are_kubectl_folders(from, to);
-    let Listing { files, bytes } = listing::list(from, to);
-    if is_kubectl && files.iter().flat_map(|file| file.sources()).all(|source| source.is_empty()) {
+    let files = listing::list(from, to, is_kubectl);
+    let read = if files.len() == 1 { read::read_side_by_side } else { read::read };
+    let outcomes = parallel::map(&files, |file| {
+        let (old, new) = read(file, reading);
+        match (old.only_document(), new.only_document()) {
+            (Some(old), Some(new)) if is_kubectl => {
+                let sides = Sides::Both(old.root.clone(), new.root.clone());
+                Break(examine(&Pair { subject: new.subject.clone(), ordinal: None, sides }))
+            }
+            _ => Continue((old, new)),
+        }
+    });
+
+    let mut results = Vec::with_capacity(files.len());
+    let (mut olds, mut news) = (Side::default(), Side::default());
+    for (file, outcome) in files.iter().zip(outcomes) {
+        match outcome {
+            Break(result) => results.push(result),
+            Continue((old, new)) => {
+                olds.add(&file.name, old);
+                news.add(&file.name, new);
+            }
+        }
+    }
+    let (old_doubts, new_doubts) = (olds.doubts(&news), news.doubts(&olds));
+    let is_in_doubt = |pair: &Pair| match pair.sides {
+        Sides::Removed(_) => old_doubts.contains(&pair.subject),
+        Sides::Added(_) => new_doubts.contains(&pair.subject),
+        Sides::Both(..) => false,
+    };
+    let (uncompared, pairs): (Vec<Pair>, Vec<Pair>) =
+        diff::pair(olds.documents, news.documents).into_iter().partition(is_in_doubt);
+    results.extend(parallel::map(&pairs, examine));
+
+    let failures: Vec<Failure> = olds.failures.into_iter().chain(news.failures).collect();
+    if is_kubectl && results.is_empty() && failures.is_empty() {
         return Err(InputError::NoObjects);
     }
     if files.is_empty() {
         return Err(InputError::NoFiles);
     }
-    let sources: Vec<_> =
-        files.iter().flat_map(|file| [(file, &file.old), (file, &file.new)]).collect();
-    let mut contents = parallel::map(&sources, bytes, |(file, source)| {
-        source.as_ref().map(|source| read::read(source, &file.name, reading)).unwrap_or_default()
-    })
-    .into_iter();
-
-    let mut pairs = Vec::new();
-    let (mut old_side, mut new_side) = (Side::default(), Side::default());
-    for file in &files {
-        let (old, new) = (contents.next().unwrap_or_default(), contents.next().unwrap_or_default());
-        match (old.only_document(), new.only_document()) {
-            (Some(old), Some(new)) if is_kubectl => {
-                let sides = Sides::Both(old.root.clone(), new.root.clone());
-                pairs.push(Pair { subject: new.subject.clone(), ordinal: None, sides });
-            }
-            _ => {
-                old_side.add(&file.name, old);
-                new_side.add(&file.name, new);
-            }
-        }
-    }
-    let (old_doubts, new_doubts) = (old_side.doubts(&new_side), new_side.doubts(&old_side));
-    let mut uncompared = Vec::new();
-    for pair in diff::pair(old_side.documents, new_side.documents) {
-        match pair.sides {
-            Sides::Removed(_) if old_doubts.contains(&pair.subject) => {
-                uncompared.push(pair.subject)
-            }
-            Sides::Added(_) if new_doubts.contains(&pair.subject) => uncompared.push(pair.subject),
-            _ => pairs.push(pair),
-        }
-    }
-    let mut failures = old_side.failures;
-    failures.extend(new_side.failures);
-    Ok(Inputs { pairs, failures, uncompared, bytes })
+    let uncompared = uncompared.into_iter().map(|pair| pair.subject).collect();
+    Ok(Inputs { results, failures, uncompared })
 }
 
 /// What has been read of one side.

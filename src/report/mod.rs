@@ -15,7 +15,6 @@ mod tree;
 pub use colour::paint;
 
 use crate::diff::{Difference, Fate, Subject};
-use crate::parallel;
 use crate::yaml::path::Path;
 use row::Body;
 
@@ -40,8 +39,8 @@ pub struct Report {
     context: usize,
 }
 
-/// What is shown of one document.
-struct Block {
+/// What is shown of one document, masked.
+pub struct Block {
     subject: Subject,
     ordinal: Option<usize>,
     action: Action,
@@ -55,10 +54,10 @@ enum Action {
     Changed,
 }
 
-impl Report {
-    /// Masks `differences`. `bytes` is a rough size of the inputs, to decide on threads by.
-    pub fn new(differences: &[Difference], options: &Options, bytes: usize) -> Self {
-        let blocks = parallel::map(differences, bytes, |difference| Block {
+impl Block {
+    /// Masks `difference`.
+    pub fn new(difference: &Difference, options: &Options) -> Self {
+        Self {
             subject: difference.subject.clone(),
             ordinal: difference.ordinal,
             action: match difference.fate {
@@ -67,7 +66,13 @@ impl Report {
                 Fate::Changed(_) => Action::Changed,
             },
             body: select::body(difference, options),
-        });
+        }
+    }
+}
+
+impl Report {
+    /// The report of `blocks`.
+    pub fn new(blocks: Vec<Block>, options: &Options) -> Self {
         Self { blocks, context: options.context }
     }
 

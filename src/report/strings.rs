@@ -22,7 +22,7 @@ const MASK: &str = "***";
 const BEFORE: &str = "*** (before)";
 const AFTER: &str = "*** (after)";
 
-/// `node` with every secret in it covered.
+/// A copy of `node` with every secret in it covered. It keeps no unparsed input alive.
 pub fn masked(node: &Node, mask: &Mask) -> Node {
     match node.value() {
         _ if mask.hides(node) => MASK.into(),
@@ -35,11 +35,11 @@ pub fn masked(node: &Node, mask: &Mask) -> Node {
         Value::String(text) => {
             let covered = Covered::new(text, mask);
             if covered.covers.is_empty() && covered.text == text.as_str() {
-                return node.clone();
+                return node.value().clone().into();
             }
             covered.shown().as_str().into()
         }
-        _ => node.clone(),
+        scalar => scalar.clone().into(),
     }
 }
 

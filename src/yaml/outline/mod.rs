@@ -12,6 +12,7 @@
 //! declines any other document, which the YAML library then reads whole.
 
 mod scan;
+mod unfold;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -45,7 +46,7 @@ enum Shape {
     EmptyMap,
     /// `[]`
     EmptyList,
-    /// Any other scalar, which the YAML library decodes.
+    /// Any other scalar: on several lines, or with escapes.
     Encoded,
 }
 
@@ -135,6 +136,11 @@ impl Part {
     }
 
     fn decode_scalar(&self) -> Option<Value> {
+        let entry = self.entry();
+        let written = self.outline.text(entry.key_end + 1, entry.end).trim_ascii_start();
+        if let Some(text) = unfold::common_scalar(written, entry.column.into()) {
+            return Some(Value::String(text.into()));
+        }
         let holder = events::parse_fragment(self.text(), self.entry().column.into())?;
         match holder.value() {
             Value::Map(map) => Some(map.entries().first()?.1.value().clone()),
