@@ -33,6 +33,7 @@ pub fn string(text: &str) -> Cow<'_, str> {
 fn is_plain(text: &str) -> bool {
     let starts_well = match text.as_bytes() {
         [b'-' | b'?' | b':'] | [b'-' | b'?' | b':', b' ', ..] => false,
+        [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..] => false,
         [first, ..] => !b" #&*!|>'\"%@`,[]{}".contains(first),
         [] => false,
     };

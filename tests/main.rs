@@ -1,0 +1,6 @@
+//! The test suite. `tests/run` runs all of it; plain `cargo test` leaves out what needs a cluster.
+
+mod cluster;
+mod formatter;
+mod properties;
+mod support;

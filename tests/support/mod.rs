@@ -1,0 +1,40 @@
+//! What the tests share.
+
+pub mod api_server;
+mod sandbox;
+
+pub use sandbox::{Outcome, Sandbox, run};
+
+use structured_yaml_diff::yaml::{Node, Reading, read_stream};
+
+pub const FORMATTER: &str = env!("CARGO_BIN_EXE_kubectl-structured-yaml-diff");
+pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// The formatter's run on two files that hold these texts.
+pub fn diff(old: &str, new: &str) -> Outcome {
+    diff_with(old, new, &[])
+}
+
+pub fn diff_with(old: &str, new: &str, flags: &[&str]) -> Outcome {
+    Sandbox::with(old, new).diff(flags)
+}
+
+/// An object named `web` in the namespace `shop`, with `body` after its metadata.
+pub fn object(api_version: &str, kind: &str, body: &str) -> String {
+    format!(
+        "apiVersion: {api_version}\nkind: {kind}\nmetadata:\n  name: web\n  namespace: shop\n{body}\n"
+    )
+}
+
+/// The one document of `text`.
+#[track_caller]
+pub fn node(text: &str) -> Node {
+    let mut stream = read_stream(text.into(), Reading::Whole);
+    assert!(stream.unreadable.is_empty(), "{:?}", stream.unreadable);
+    assert_eq!(stream.documents.len(), 1, "in {text}");
+    stream.documents.remove(0)
+}
+
+pub fn json(node: &Node) -> String {
+    serde_json::to_string(node).unwrap()
+}
