@@ -5,6 +5,7 @@
 
 pub mod cli;
 pub mod diff;
+pub mod disruption;
 pub mod input;
 pub mod kinds;
 mod parallel;

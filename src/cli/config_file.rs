@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::settings::SettingError;
+use super::stored::SettingError;
 use crate::yaml::{self, Node, Reading, print};
 
 const FILE_NAME: &str = "chant.yaml";

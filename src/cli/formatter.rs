@@ -1,16 +1,16 @@
 //! `kubectl-structured-yaml-diff`, from its arguments to its exit code.
 
-use std::error::Error;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use super::settings::{Flags, Settings};
+use super::output::Outcome;
+use super::settings::{ArtifactFlags, Flags, Settings};
+use super::stored::SettingError;
 use super::{kubectl, streams};
-use crate::diff::Difference;
-use crate::input;
-use crate::report::{Block, Report, paint};
+use crate::disruption::Assessment;
+use crate::input::{self, Inputs};
 use crate::yaml::Reading;
 
 const AFTER_HELP: &str = "\
@@ -43,57 +43,51 @@ struct Arguments {
     recursive: bool,
 }
 
-/// The exit codes of `diff`, which kubectl relies on.
-#[derive(Clone, Copy)]
-enum Outcome {
-    Same = 0,
-    Different = 1,
-    Failed = 2,
-}
-
-/// Runs the formatter on the process's arguments.
+/// Runs the formatter on the process's arguments. Its exit codes are those of `diff`.
 pub fn main() -> ExitCode {
-    streams::keep_panics_discreet();
     keep_freed_memory();
-    let arguments =
-        Arguments::parse_from(kubectl::restore_arguments(std::env::args_os().collect()));
-    let outcome = match std::panic::catch_unwind(|| run(arguments)) {
-        Ok(Ok(outcome)) => outcome,
-        Ok(Err(error)) => {
-            streams::tell("error", error);
-            Outcome::Failed
-        }
-        Err(_) => Outcome::Failed,
+    let words = kubectl::restore_arguments(std::env::args_os().collect());
+    let fail = |error: &str| {
+        ArtifactFlags::salvage(&words).record_failure(error);
+        Outcome::Failed
     };
-    ExitCode::from(outcome as u8)
+    let outcome = match Arguments::try_parse_from(&words) {
+        Ok(arguments) => match streams::guarded(|| run(arguments)) {
+            Some(Ok(outcome)) => outcome,
+            Some(Err(error)) => {
+                streams::tell("error", &error);
+                fail(&error.to_string())
+            }
+            None => fail("an internal fault"),
+        },
+        Err(error) => {
+            _ = error.print();
+            if error.use_stderr() { fail("the arguments are wrong") } else { Outcome::Same }
+        }
+    };
+    ExitCode::from(match outcome {
+        Outcome::Same => 0,
+        Outcome::Different => 1,
+        Outcome::Failed => 2,
+    })
 }
 
-fn run(arguments: Arguments) -> Result<Outcome, Box<dyn Error>> {
-    let Settings { options, colour } = Settings::resolve(arguments.flags)?;
+fn run(arguments: Arguments) -> Result<Outcome, SettingError> {
+    let settings = Settings::resolve(arguments.flags)?;
     let reading = if arguments.parse_all { Reading::Whole } else { Reading::Deferred };
     let inputs = input::examine_pairs(&arguments.from, &arguments.to, reading, |pair| {
-        Difference::of(pair, &options.excludes).map(|difference| Block::new(&difference, &options))
-    })?;
-    let differences: Vec<Block> = inputs.results.into_iter().flatten().collect();
-    let is_same = differences.is_empty();
-    let report = Report::new(differences, &options);
-
-    let text = report.tree();
-    let printed = streams::print(&if streams::wants_colour(colour) { paint(&text) } else { text });
-    inputs.failures.iter().for_each(|failure| streams::tell("error", failure));
-    for subject in &inputs.uncompared {
-        streams::tell("not compared", format_args!("{subject} may be in what could not be read"));
-    }
-    printed.map_err(|cause| format!("cannot write the diff: {cause}"))?;
-
-    let outcome = match (inputs.failures.is_empty(), is_same) {
-        (false, _) => Outcome::Failed,
-        (true, false) => Outcome::Different,
-        (true, true) => Outcome::Same,
-    };
-    // The process is about to end, and freeing the trees would take a tenth of its time.
-    std::mem::forget(report);
-    Ok(outcome)
+        settings.mask(&Assessment::of(pair, &settings.options.excludes))
+    });
+    Ok(match inputs {
+        Ok(Inputs { results, failures, uncompared }) => {
+            let doubts = uncompared
+                .iter()
+                .map(|it| format!("{it} was not compared, as it may be in what could not be read"));
+            settings
+                .deliver(results, failures.iter().map(ToString::to_string).chain(doubts).collect())
+        }
+        Err(error) => settings.deliver(Vec::new(), vec![error.to_string()]),
+    })
 }
 
 /// glibc hands large freed blocks back to the system, and each file read after that pays for fresh

@@ -1,7 +1,10 @@
 //! Arguments, settings, streams and exit codes.
 
+pub mod chant;
 mod config_file;
 pub mod formatter;
 mod kubectl;
+mod output;
 mod settings;
+mod stored;
 mod streams;

@@ -1,21 +1,31 @@
 //! Each setting comes from its flag, else its variable, else `chant.yaml`, else its default.
 
-use std::fmt::Display;
-use std::str::FromStr;
+use std::ffi::OsString;
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
 use super::config_file::ConfigFile;
-use crate::report::Options;
-use crate::yaml::path::{self, Path};
-use crate::yaml::{Node, Value, print};
+use super::stored::{SettingError, Stored, choice, count, switch};
+use crate::report::{Artifact, ArtifactName, Format, Options};
+use crate::yaml::path::Path;
 
 const EXCLUDE_PATHS: &str = "helm_diff_exclude_paths";
 const INCLUDE_PATHS: &str = "helm_diff_include_paths";
 const MASK_PATHS: &str = "helm_diff_mask_paths";
 const CONTEXT: &str = "helm_diff_context";
 const COLOR: &str = "helm_diff_color";
-const KEYS: &[&str] = &[EXCLUDE_PATHS, INCLUDE_PATHS, MASK_PATHS, CONTEXT, COLOR];
+const FORMAT: &str = "helm_diff_format";
+const FULL: &str = "helm_diff_full";
+const MAX_TOKENS: &str = "helm_diff_max_tokens";
+const ARTIFACT: &str = "helm_diff_artifact";
+const ARTIFACT_DIR: &str = "helm_diff_artifact_dir";
+const AI_REVIEW: &str = "helm_diff_ai_review";
+pub const REVIEW_MAX_TOKENS: &str = "pipeline_review_max_tokens";
+const KEYS: &[&str] = &[
+    EXCLUDE_PATHS, INCLUDE_PATHS, MASK_PATHS, CONTEXT, COLOR, FORMAT, FULL, MAX_TOKENS, ARTIFACT,
+    ARTIFACT_DIR, AI_REVIEW, REVIEW_MAX_TOKENS,
+];
 
 const DEFAULT_EXCLUDES: &str = "metadata.generation,metadata.resourceVersion";
 const DEFAULT_INCLUDES: &str = "apiVersion,kind,metadata.name,metadata.namespace";
@@ -38,9 +48,30 @@ pub struct Flags {
     /// When to use colour [default: auto]
     #[arg(long, value_name = "WHEN")]
     color: Option<Colour>,
-    /// Print secret values as they are
+    /// The format [default: tree]
+    #[arg(short, long, value_name = "FORMAT")]
+    output: Option<Format>,
+    /// Shorten nothing: a block for every object, and every value whole
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, value_name = "BOOL")]
+    full: Option<bool>,
+    /// Keep the output within N tokens, riskiest changes first
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<usize>,
+    #[command(flatten)]
+    artifact: ArtifactFlags,
+    /// Print secret values as they are; an artifact stays masked
     #[arg(long)]
     show_secrets: bool,
+}
+
+#[derive(Args)]
+pub struct ArtifactFlags {
+    /// Also write helm_diff_NAME.txt, for `helm chant review`
+    #[arg(long, value_name = "NAME")]
+    artifact: Option<ArtifactName>,
+    /// The folder for the artifact [default: the temporary folder]
+    #[arg(long, value_name = "DIR")]
+    artifact_dir: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -56,88 +87,69 @@ pub enum Colour {
 pub struct Settings {
     pub options: Options,
     pub colour: Colour,
-}
-
-/// A variable or a file that holds something unusable.
-#[derive(Debug, thiserror::Error)]
-#[error("{origin}: {problem}")]
-pub struct SettingError {
-    pub origin: String,
-    pub problem: String,
+    pub max_tokens: Option<usize>,
+    pub artifact: Option<Artifact>,
 }
 
 impl Settings {
     pub fn resolve(flags: Flags) -> Result<Self, SettingError> {
-        let stored = Stored { file: ConfigFile::find(KEYS)? };
+        let stored = stored()?;
         let options = Options {
             excludes: [stored.paths(EXCLUDE_PATHS, DEFAULT_EXCLUDES)?, flags.exclude].concat(),
             includes: [stored.paths(INCLUDE_PATHS, DEFAULT_INCLUDES)?, flags.include].concat(),
             masks: [stored.paths(MASK_PATHS, "")?, flags.mask].concat(),
             context: stored.unless(flags.context, CONTEXT, count)?.unwrap_or(0),
+            format: stored.unless(flags.output, FORMAT, choice)?.unwrap_or_default(),
+            full: stored.unless(flags.full, FULL, switch)?.unwrap_or(false),
             show_secrets: flags.show_secrets,
         };
-        let colour = stored.unless(flags.color, COLOR, choice)?.unwrap_or(Colour::Auto);
-        Ok(Self { options, colour })
-    }
-}
-
-/// The settings that are not on the command line.
-struct Stored {
-    file: Option<ConfigFile>,
-}
-
-impl Stored {
-    /// The value of `key`, and where it is from. An empty variable counts as unset.
-    fn get(&self, key: &str) -> Option<(Node, String)> {
-        let variable = key.to_ascii_uppercase();
-        if let Some(text) = std::env::var_os(&variable).filter(|text| !text.is_empty()) {
-            return Some((text.to_string_lossy().trim().into(), variable));
-        }
-        let file = self.file.as_ref()?;
-        let value = file.root.get(key).filter(|value| *value.value() != Value::Null)?;
-        Some((value.clone(), format!("{}: {key}", file.name)))
-    }
-
-    /// The value of `key`, unless a flag gave one.
-    fn unless<T>(
-        &self,
-        flag: Option<T>,
-        key: &str,
-        parse: fn(&str) -> Result<T, String>,
-    ) -> Result<Option<T>, SettingError> {
-        let (None, Some((value, origin))) = (&flag, self.get(key)) else { return Ok(flag) };
-        let text = value.as_str().map_or_else(|| print::one_line(&value), Into::into);
-        parse(&text).map(Some).map_err(|expected| {
-            error(&origin, format_args!("`{}` is not {expected}", print::harmless(&text)))
+        Ok(Self {
+            colour: stored.unless(flags.color, COLOR, choice)?.unwrap_or(Colour::Auto),
+            max_tokens: stored.unless(flags.max_tokens, MAX_TOKENS, count)?,
+            artifact: flags.artifact.resolve(&stored, &options)?,
+            options,
         })
     }
+}
 
-    fn paths(&self, key: &str, default: &str) -> Result<Vec<Path>, SettingError> {
-        let (value, origin) = self.get(key).unwrap_or_else(|| (default.into(), String::new()));
-        let texts: Option<Vec<&str>> = match value.value() {
-            Value::String(list) => Some(path::split_list(list).collect()),
-            Value::List(items) => items.iter().map(Node::as_str).collect(),
-            _ => None,
+impl ArtifactFlags {
+    /// These flags, picked out of arguments that may be wrong in other ways.
+    pub fn salvage(arguments: &[OsString]) -> Self {
+        let value_of = |flag: &str| {
+            let words = || arguments.iter().map(|word| word.to_string_lossy());
+            let after =
+                words().zip(words().skip(1)).filter(|(word, _)| word == flag).map(|(_, it)| it);
+            let joined =
+                words().filter_map(|it| Some(it.strip_prefix(flag)?.strip_prefix('=')?.to_owned()));
+            after.map(String::from).chain(joined).last()
         };
-        let problem =
-            "it must be a list of paths; quote one that ends in a colon, as in \"Event:\"";
-        let texts = texts.ok_or_else(|| error(&origin, problem))?.into_iter();
-        texts.map(|text| Path::from_str(text).map_err(|cause| error(&origin, cause))).collect()
+        let artifact = value_of("--artifact").and_then(|name| name.parse().ok());
+        Self { artifact, artifact_dir: value_of("--artifact-dir").map(PathBuf::from) }
+    }
+
+    /// Leaves an artifact that says why the run failed, so that an older one is not taken for it.
+    pub fn record_failure(self, error: &str) {
+        if let Ok(Some(artifact)) = self.resolve(&stored().unwrap_or_default(), &Options::default())
+        {
+            // The run is already failing, with the error that matters.
+            _ = artifact.write(Vec::new(), vec![error.to_owned()]);
+        }
+    }
+
+    fn resolve(self, stored: &Stored, options: &Options) -> Result<Option<Artifact>, SettingError> {
+        let is_for_ai_review = stored.unless(None, AI_REVIEW, switch)?.unwrap_or(true);
+        let name = stored.unless(self.artifact, ARTIFACT, |name| Ok(name.parse()?))?;
+        let Some(name) = name else { return Ok(None) };
+        let folder = artifact_folder(stored, self.artifact_dir)?;
+        Ok(Some(Artifact::new(folder, name, is_for_ai_review, options)))
     }
 }
 
-fn error(origin: &str, problem: impl Display) -> SettingError {
-    SettingError { origin: origin.to_owned(), problem: problem.to_string() }
+pub fn stored() -> Result<Stored, SettingError> {
+    Ok(Stored { file: ConfigFile::find(KEYS)? })
 }
 
-fn count(text: &str) -> Result<usize, String> {
-    text.parse().map_err(|_| "a whole number of zero or more".to_owned())
-}
-
-fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {
-    T::from_str(text, true).map_err(|_| {
-        let choices = T::value_variants().iter().filter_map(T::to_possible_value);
-        let names: Vec<String> = choices.map(|choice| choice.get_name().to_owned()).collect();
-        format!("one of {}", names.join(", "))
-    })
+pub fn artifact_folder(stored: &Stored, given: Option<PathBuf>) -> Result<PathBuf, SettingError> {
+    let folder = stored.unless(given, ARTIFACT_DIR, |text| Ok(text.into()))?;
+    Ok(folder.unwrap_or_else(std::env::temp_dir))
 }

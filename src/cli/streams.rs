@@ -30,12 +30,13 @@ pub fn tell(level: &str, message: impl Display) {
     _ = io::stderr().write_all(format!("{level}: {message}\n").as_bytes());
 }
 
-/// Replaces Rust's panic message, which may quote the text at hand, with only the place.
-/// The YAML library's panics are caught and become errors of their own.
-pub fn keep_panics_discreet() {
+/// The result of `work`, unless it panics. Rust's message may quote the text at hand, so only the
+/// place is told. The YAML library's panics are caught further in, and become errors of their own.
+pub fn guarded<R>(work: impl FnOnce() -> R) -> Option<R> {
     std::panic::set_hook(Box::new(|panic| {
         if let Some(place) = panic.location().filter(|place| !place.file().contains("libyaml")) {
             tell("error", format_args!("internal fault at {place}; please report it"));
         }
     }));
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).ok()
 }

@@ -11,17 +11,27 @@ const MAX_JSON_LEVELS: u8 = 3;
 
 /// How two versions of a document differ outside `excludes`, if they do.
 pub fn compare(old: &Node, new: &Node, excludes: &[Path]) -> Option<Change> {
-    if old.has_same_source(new) {
+    compare_field(old, new, &[], excludes)
+}
+
+/// The same for only what lies under `keys`. A field that is absent counts as `null`.
+pub fn compare_field(old: &Node, new: &Node, keys: &[&str], excludes: &[Path]) -> Option<Change> {
+    let null = Node::from(Value::Null);
+    let [old_field, new_field] = [old, new].map(|root| root.at(keys).unwrap_or(&null));
+    if old_field.has_same_source(new_field) || (old_field.is_null() && new_field.is_null()) {
         return None;
     }
-    let identity = Identity::of(new).filter(Identity::is_built_in);
-    let place = Place {
+    let identity = Identity::of(new);
+    let mut place = Place {
         excludes: Cursor::new(excludes, old).intersection(&Cursor::new(excludes, new)),
-        built_in_kind: identity.as_ref().map(|identity| identity.kind.as_str()),
+        built_in_kind: identity.as_ref().and_then(Identity::built_in_kind),
         keys: [""; 3],
         json_level: 0,
     };
-    place.compare(old, new).map(|change| *change)
+    for key in keys {
+        place = (!place.excludes.is_match()).then(|| place.under(key))?;
+    }
+    place.compare(old_field, new_field).map(|change| *change)
 }
 
 /// What the comparison must know of where it is.

@@ -4,11 +4,13 @@ mod align;
 mod change;
 mod compare;
 mod difference;
+mod leaves;
 mod likeness;
 mod order;
 mod pair;
 
 pub use change::{Change, Child, Detail};
-pub use compare::compare;
+pub use compare::{compare, compare_field};
 pub use difference::{Difference, Fate};
+pub use leaves::Leaf;
 pub use pair::{Document, Pair, Sides, Subject, pair};

@@ -75,9 +75,9 @@ impl Identity {
         })
     }
 
-    /// Whether the kind ships with Kubernetes, as opposed to a custom resource.
-    pub fn is_built_in(&self) -> bool {
-        BUILT_IN_GROUPS.contains(&self.group.as_str())
+    /// The kind, if it ships with Kubernetes and is no custom resource.
+    pub fn built_in_kind(&self) -> Option<&str> {
+        BUILT_IN_GROUPS.contains(&self.group.as_str()).then_some(&self.kind)
     }
 
     /// This identity without the last part of its name, and that part.

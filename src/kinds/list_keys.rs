@@ -1,5 +1,6 @@
 //! Which fields tell the items of a list apart.
 
+use crate::yaml::path::Step;
 use crate::yaml::{Node, Text, Value, print};
 
 type Fields = &'static [&'static str];
@@ -47,6 +48,12 @@ impl ItemKey {
             };
             Some(Self { fields, values: [first, second.unwrap_or_default()] })
         })
+    }
+
+    /// `[name=app]`, for the `item` that this is the key of.
+    pub fn selector(&self, item: &Node) -> Step {
+        let fields = self.fields.iter().zip(&self.values).filter(|(it, _)| item.get(it).is_some());
+        Step::Select(fields.map(|(&field, value)| (field.into(), value.clone())).collect())
     }
 
     /// The names of the key's fields.

@@ -79,3 +79,15 @@ impl Quantity {
         Some(Self::new(digits.checked_mul(factor)?, i64::from(exponent) - fraction.len() as i64))
     }
 }
+
+impl PartialOrd for Quantity {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        let lowest = self.exponent.min(other.exponent);
+        let scaled = |amount: &Self| {
+            amount
+                .digits
+                .checked_mul(10i128.checked_pow((amount.exponent - lowest).try_into().ok()?)?)
+        };
+        Some(scaled(self)?.cmp(&scaled(other)?))
+    }
+}

@@ -8,6 +8,8 @@ use sha2::{Digest, Sha256};
 use x509_cert::Certificate;
 use x509_cert::der::Decode;
 
+use crate::kinds::secret_text::secrets_in;
+
 const BEGIN: &str = "-----BEGIN CERTIFICATE-----";
 const END: &str = "-----END CERTIFICATE-----";
 /// How [`BEGIN`] starts in base64.
@@ -43,8 +45,8 @@ fn describe_certificate(der: &[u8]) -> String {
     format!("<certificate {subject}; issuer {issuer}; expires {expiry}; sha256 {}>", sha256(der))
 }
 
-/// A line that stands for `text`, if it is base64 for binary data. `is_declared` says that it is.
-pub fn describe_binary(text: &str, is_declared: bool) -> Option<String> {
+/// The data that `text` is base64 for, if that is binary. `is_declared` says that it is.
+pub fn binary(text: &str, is_declared: bool) -> Option<Vec<u8>> {
     let has = |test: fn(&u8) -> bool| text.as_bytes().iter().any(test);
     let looks_encoded = || {
         text.len() >= MIN_BINARY_BYTES
@@ -55,8 +57,22 @@ pub fn describe_binary(text: &str, is_declared: bool) -> Option<String> {
             && text.contains(['+', '/'])
     };
     let bytes = (is_declared || looks_encoded()).then(|| decode(text))??;
-    let is_binary = is_declared || str::from_utf8(&bytes).is_err();
-    is_binary.then(|| format!("<binary, {} bytes, sha256 {}>", bytes.len(), &sha256(&bytes)[..16]))
+    (is_declared || str::from_utf8(&bytes).is_err()).then_some(bytes)
+}
+
+/// A line that stands for binary data.
+pub fn describe_binary(bytes: &[u8]) -> String {
+    format!("<binary, {} bytes, sha256 {}>", bytes.len(), &sha256(bytes)[..16])
+}
+
+/// Whether `bytes` are DER, a Java key store, a keytab or an archive, which we cannot search for keys.
+pub fn may_hold_key(bytes: &[u8]) -> bool {
+    const OPENINGS: &[&[u8]] = &[
+        b"\x30", b"\xfe\xed\xfe\xed", b"\xce\xce\xce\xce", b"\x05\x02", b"\x1f\x8b", b"PK",
+        b"\x28\xb5\x2f\xfd",
+    ];
+    OPENINGS.iter().any(|opening| bytes.starts_with(opening))
+        || !secrets_in(&String::from_utf8_lossy(bytes)).is_empty()
 }
 
 fn decode(base64: &str) -> Option<Vec<u8>> {

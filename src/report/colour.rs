@@ -17,10 +17,10 @@ pub fn paint(text: &str) -> String {
     let mut rest = &lines[..];
     while let Some(line) = rest.first() {
         let (olds, after) = rest.split_at(rest.iter().take_while(|line| is_removed(line)).count());
-        let news = &after[..after.iter().take_while(|line| line.starts_with('+')).count()];
+        let news = &after[..after.iter().take_while(|line| is_added(line)).count()];
         if !olds.is_empty() || !news.is_empty() {
             paint_change(&mut out, olds, news);
-        } else if line.starts_with(['-', '#']) {
+        } else if line.starts_with(['-', '+', '#', '@']) {
             _ = writeln!(out, "{HEADING}{line}{HEADING:#}");
         } else {
             out.extend([line, "\n"]);
@@ -32,6 +32,10 @@ pub fn paint(text: &str) -> String {
 
 fn is_removed(line: &str) -> bool {
     line.starts_with('-') && !line.starts_with("---")
+}
+
+fn is_added(line: &str) -> bool {
+    line.starts_with('+') && !line.starts_with("+++")
 }
 
 /// Paints removed lines and the added lines that follow them.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::options::Extent;
 use crate::yaml::{Node, Text, Value, print};
 
 /// The widest list of scalars that goes on one line.
@@ -44,27 +45,27 @@ fn flow(node: &Node) -> String {
 }
 
 /// The start of a scalar, or `{…}` or `[…]`.
-pub fn glance(node: &Node) -> String {
+pub fn glance(node: &Node, extent: Extent) -> String {
     match node.as_str() {
-        Some(text) => print::string(&cut(text)).into_owned(),
+        Some(text) => print::string(&cut(text, extent)).into_owned(),
         None => print::one_line(node).into_owned(),
     }
 }
 
 /// The line that says which item this is: its key, or else as much of it as fits.
-pub fn item_label(item: &Node, key: &[&str]) -> String {
+pub fn item_label(item: &Node, key: &[&str], extent: Extent) -> String {
     let fields: Vec<_> = key.iter().filter_map(|field| Some((*field, item.get(field)?))).collect();
     match fields[..] {
-        [(field, value)] => format!("{field}: {}", glance(value)),
-        [] if item.is_scalar() => glance(item),
-        [] => cut(&flow(item)).into_owned(),
+        [(field, value)] => format!("{field}: {}", glance(value, extent)),
+        [] if item.is_scalar() => glance(item, extent),
+        [] => cut(&flow(item), extent).into_owned(),
         _ => flow(&fields.iter().map(|&(field, value)| (field.into(), value.clone())).collect()),
     }
 }
 
 /// `text`, or its start and `…`.
-pub fn cut(text: &str) -> Cow<'_, str> {
-    match text.char_indices().nth(GLANCE_CHARS) {
+pub fn cut(text: &str, extent: Extent) -> Cow<'_, str> {
+    match text.char_indices().nth(GLANCE_CHARS).filter(|_| extent == Extent::Short) {
         Some((end, _)) => format!("{}…", &text[..end]).into(),
         None => text.into(),
     }
@@ -80,8 +81,8 @@ pub fn shared_ends(old: &str, new: &str) -> (usize, usize) {
 }
 
 /// Both versions of a text, with what they share at each end shrunk to `…` if they are very long.
-pub fn shrink<'t>(old: &'t str, new: &'t str) -> [Cow<'t, str>; 2] {
-    if old.len().max(new.len()) <= LONG_BYTES {
+pub fn shrink<'t>(old: &'t str, new: &'t str, extent: Extent) -> [Cow<'t, str>; 2] {
+    if extent != Extent::Short || old.len().max(new.len()) <= LONG_BYTES {
         return [old.into(), new.into()];
     }
     let (start, end) = shared_ends(old, new);

@@ -1,5 +1,6 @@
 //! Which values are secret, decided by where they stand.
 
+use super::options::{Extent, Options};
 use crate::kinds::credentials::Naming;
 use crate::yaml::path::{Cursor, Path};
 use crate::yaml::{Map, Node, Text, Value, print};
@@ -18,6 +19,8 @@ pub struct Mask<'p> {
     paths: Cursor<'p>,
     rule: Rule,
     json_level: u8,
+    /// Whether a line stands for each certificate and for binary data.
+    pub abridges: bool,
 }
 
 #[derive(Clone)]
@@ -43,16 +46,13 @@ enum Rule {
 
 impl<'p> Mask<'p> {
     /// The masks at the root of a document, which has these versions.
-    pub fn new(all_paths: &'p [Path], roots: &[&Node]) -> Self {
+    pub fn new(options: &'p Options, roots: &[&Node]) -> Self {
+        let (all_paths, abridges) = (&options.masks[..], options.style().extent == Extent::Short);
         let cursors = roots.iter().map(|root| Cursor::new(all_paths, root));
         let paths = cursors.fold(Cursor::default(), |all, one| all.union(&one));
-        Self { all_paths, paths: Cursor::default(), rule: Rule::Open, json_level: 0 }
+        let rule = if options.show_secrets { Rule::Off } else { Rule::Open };
+        Self { all_paths, paths: Cursor::default(), rule, json_level: 0, abridges }
             .at(paths, Rule::Open)
-    }
-
-    /// No masks at all.
-    pub fn off() -> Self {
-        Self { all_paths: &[], paths: Cursor::default(), rule: Rule::Off, json_level: 0 }
     }
 
     fn at(&self, paths: Cursor<'p>, rule: Rule) -> Self {

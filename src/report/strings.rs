@@ -14,11 +14,10 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::blobs;
 use super::mask::Mask;
-use super::row::{Body, Mark, TextLine};
+use super::row::{Body, ChangedText, MASK, Mark, TextLine};
 use crate::kinds::secret_text::secrets_in;
 use crate::yaml::{Node, Value, embedded_json};
 
-const MASK: &str = "***";
 const BEFORE: &str = "*** (before)";
 const AFTER: &str = "*** (after)";
 
@@ -75,7 +74,7 @@ struct Covered<'t> {
 
 impl<'t> Covered<'t> {
     fn new(text: &'t str, mask: &Mask) -> Self {
-        let text = blobs::decode_certificates(text);
+        let text = if mask.abridges { blobs::decode_certificates(text) } else { text.into() };
         if let Some(tree) = mask.may_open_json().then(|| embedded_json(&text)).flatten() {
             let masked = masked(&tree, &mask.json(&[&tree]));
             if masked == tree {
@@ -84,7 +83,12 @@ impl<'t> Covered<'t> {
             let summary = serde_json::to_string(&masked).ok();
             return Self { covers: vec![Cover { range: 0..text.len(), summary }], text };
         }
-        if let Some(summary) = blobs::describe_binary(&text, mask.is_binary()) {
+        let binary = blobs::binary(&text, mask.is_binary());
+        let is_described =
+            |bytes: &Vec<u8>| mask.abridges || (mask.is_on() && blobs::may_hold_key(bytes));
+        if let Some(summary) =
+            binary.filter(is_described).map(|bytes| blobs::describe_binary(&bytes))
+        {
             return Self {
                 covers: vec![Cover { range: 0..text.len(), summary: Some(summary) }],
                 text,
@@ -95,8 +99,8 @@ impl<'t> Covered<'t> {
             let next = secrets.partition_point(|secret| secret.end <= range.start);
             secrets.get(next).is_none_or(|secret| secret.start >= range.end)
         };
-        let certificates = blobs::certificates(&text).into_iter().filter(is_in_the_clear);
-        let mut covers: Vec<Cover> = certificates
+        let certificates = if mask.abridges { blobs::certificates(&text) } else { Vec::new() };
+        let mut covers: Vec<Cover> = (certificates.into_iter().filter(is_in_the_clear))
             .map(|(range, summary)| Cover { range, summary: Some(summary) })
             .chain(secrets.iter().map(|range| Cover { range: range.clone(), summary: None }))
             .collect();
@@ -167,7 +171,9 @@ fn changed_string(old: &Covered, new: &Covered) -> Body {
         return Body::Reformatted("certificate");
     }
     if old_lines.len() > 1 || new_lines.len() > 1 {
-        return Body::Text(changed_lines(old, &old_lines, new, &new_lines));
+        let lines = changed_lines(old, &old_lines, new, &new_lines);
+        let final_newlines = [old, new].map(|side| side.text.ends_with('\n'));
+        return Body::Text(ChangedText { lines, final_newlines });
     }
     let (mut old_range, mut new_range) = (0..old.text.len(), 0..new.text.len());
     // The newline after a key or a certificate would only put its one line in quotes.

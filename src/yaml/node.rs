@@ -1,7 +1,9 @@
 //! The one tree type.
 
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
+use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashMapExt};
 use serde::{Serialize, Serializer};
 
@@ -116,15 +118,29 @@ impl Node {
 
     /// Whether this is neither a list nor a mapping.
     pub fn is_scalar(&self) -> bool {
-        !matches!(self.value(), Value::List(_) | Value::Map(_))
+        match &self.0 {
+            Stage::Ready(value) => !matches!(value, Value::List(_) | Value::Map(_)),
+            Stage::Deferred(deferred) => deferred.0.is_scalar(),
+        }
+    }
+
+    /// Whether this is `null`.
+    pub fn is_null(&self) -> bool {
+        matches!(self.0, Stage::Ready(Value::Null))
+    }
+
+    /// Whether this is `true`.
+    pub fn is_true(&self) -> bool {
+        matches!(self.0, Stage::Ready(Value::Bool(true)))
     }
 
     /// Whether this is a list or a mapping with something in it.
     pub fn has_children(&self) -> bool {
-        match self.value() {
-            Value::List(items) => !items.is_empty(),
-            Value::Map(map) => !map.entries().is_empty(),
-            _ => false,
+        match &self.0 {
+            Stage::Ready(Value::List(items)) => !items.is_empty(),
+            Stage::Ready(Value::Map(map)) => !map.entries().is_empty(),
+            Stage::Ready(_) => false,
+            Stage::Deferred(deferred) => !deferred.0.is_scalar(),
         }
     }
 }
@@ -156,6 +172,27 @@ impl FromIterator<(Text, Node)> for Node {
 impl PartialEq for Node {
     fn eq(&self, other: &Self) -> bool {
         self.has_same_source(other) || self.value() == other.value()
+    }
+}
+
+/// No value is NaN.
+impl Eq for Node {}
+
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        match self.value() {
+            Value::Null => {}
+            Value::Bool(flag) => flag.hash(hasher),
+            Value::Int(number) => number.hash(hasher),
+            Value::Float(number) => number.to_bits().hash(hasher),
+            Value::String(text) => text.hash(hasher),
+            Value::List(items) => items.hash(hasher),
+            // A sum, since the order of keys plays no part in equality.
+            Value::Map(map) => {
+                let hashes = map.0.iter().map(|entry| FixedState::default().hash_one(entry));
+                hashes.fold(0, u64::wrapping_add).hash(hasher);
+            }
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Cause, MAX_BYTES, Node, ReadError, Value, events, json, outline};
+use super::{Cause, MAX_BYTES, Node, ReadError, events, json, outline};
 
 /// How much to parse up front. Both ways give the same trees and the same errors.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -55,7 +55,7 @@ pub fn read_stream(bytes: Vec<u8>, reading: Reading) -> Stream {
             }
         }
     }
-    stream.documents.retain(|document| !matches!(document.value(), Value::Null));
+    stream.documents.retain(|document| !document.is_null());
     stream
 }
 

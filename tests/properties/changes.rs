@@ -64,8 +64,7 @@ fn every_planted_edit_is_printed() {
         let new = trees::planted(rng, &edited, &plant.as_str().into());
         let options = Options { context: rng.usize(..3), ..Options::default() };
         for (marker, from, to) in [('+', &old, &new), ('-', &new, &old)] {
-            let text =
-                report(std::slice::from_ref(from), std::slice::from_ref(to), &options).tree();
+            let text = report(std::slice::from_ref(from), std::slice::from_ref(to), &options);
             let shows_plant = |line: &str| line.starts_with(marker) && line.contains("walnut");
             assert!(text.lines().any(shows_plant), "{}\n{}\n{text}", json(from), json(to));
         }
@@ -77,7 +76,7 @@ fn a_difference_always_prints_a_marked_line_and_nothing_invisible() {
     for_seeds(4000, |rng| {
         let old = [trees::document(rng)];
         let new = [trees::edited(rng, &old[0])];
-        let text = report(&old, &new, &Options::default()).tree();
+        let text = report(&old, &new, &Options::default());
         let sides = format!("{}\n{}\n{text}", json(&old[0]), json(&new[0]));
         let is_marked = |line: &str| line.starts_with(['-', '+']) || line.contains("formatting");
         assert_eq!(text.lines().skip(1).any(is_marked), old != new, "{sides}");

@@ -8,8 +8,9 @@ mod trees;
 mod writer;
 
 use fastrand::Rng;
-use structured_yaml_diff::diff::{Difference, Document, pair};
-use structured_yaml_diff::report::{Block, Options, Report};
+use structured_yaml_diff::diff::{Document, pair};
+use structured_yaml_diff::disruption::Assessment;
+use structured_yaml_diff::report::{Entry, Options, Report};
 use structured_yaml_diff::yaml::Node;
 
 fn for_seeds(count: u64, property: impl Fn(&mut Rng) + std::panic::RefUnwindSafe) {
@@ -24,11 +25,12 @@ fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())].clone()
 }
 
-fn report(olds: &[Node], news: &[Node], options: &Options) -> Report {
+fn report(olds: &[Node], news: &[Node], options: &Options) -> String {
     let documents = |roots: &[Node]| -> Vec<Document> {
         roots.iter().map(|root| Document::new(root.clone(), &"values.yaml".into())).collect()
     };
     let pairs = pair(documents(olds), documents(news));
-    let differences = pairs.iter().filter_map(|pair| Difference::of(pair, &options.excludes));
-    Report::new(differences.map(|difference| Block::new(&difference, options)).collect(), options)
+    let entries =
+        pairs.iter().map(|pair| Entry::new(&Assessment::of(pair, &options.excludes), options));
+    Report::new(entries.collect(), Vec::new(), options).render(None).unwrap()
 }

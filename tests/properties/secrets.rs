@@ -70,7 +70,7 @@ fn no_planted_secret_is_printed() {
         let first = [first];
         let (olds, news) =
             if rng.bool() { (&first[..], &other[..]) } else { (&other[..], &first[..]) };
-        let text = report(olds, news, &options).tree();
+        let text = report(olds, news, &options);
         // An edit may have taken away what made the value a secret.
         let is_intact = |root: &Node| {
             let holds = |secret| json(root).contains(&json(&holder(secret)));

@@ -1,5 +1,6 @@
 //! Writes one line of the tree: its marker, indentation, dashes and key.
 
+use crate::report::options::{Extent, Style};
 use crate::report::row::Mark;
 use crate::yaml::print;
 
@@ -31,16 +32,15 @@ impl Spot<'_> {
 
 pub struct Lines<'o> {
     out: &'o mut String,
-    /// How many unchanged lines of a text to show on each side of a change.
-    pub context: usize,
+    pub style: Style,
     /// The columns of the dashes that the next old line and the next new line must carry. An item
     /// whose fields all changed has no line on both sides, so it gets a dash on each.
     owed_dashes: [Vec<usize>; 2],
 }
 
 impl<'o> Lines<'o> {
-    pub fn new(out: &'o mut String, context: usize) -> Self {
-        Self { out, context, owed_dashes: Default::default() }
+    pub fn new(out: &'o mut String, style: Style) -> Self {
+        Self { out, style, owed_dashes: Default::default() }
     }
 
     pub fn owes_dash(&self) -> bool {
@@ -61,7 +61,8 @@ impl<'o> Lines<'o> {
         let (marker, side) = match mark {
             Mark::Removed => ("-", 0),
             Mark::Added => ("+", 1),
-            Mark::Same => (if spot.is_shifted { " " } else { "" }, 1),
+            Mark::Same if spot.is_shifted || self.style.extent == Extent::Document => (" ", 1),
+            Mark::Same => ("", 1),
         };
         self.out.push_str(marker);
         let mut column = 0;

@@ -1,35 +1,21 @@
 //! The tree format. `docs/format.md` describes it by example.
 
 mod lines;
+mod section;
 mod text;
 
-use std::fmt::Write;
+pub use section::{riskiest_first, write};
 
+use super::inline;
+use super::options::{Extent, Style};
 use super::row::{Body, Mark, Row};
-use super::{Action, Block, inline};
-use crate::diff::Subject;
 use crate::yaml::path::Step;
 use crate::yaml::{Node, Value, print};
 use lines::{Lines, Spot};
 
-pub(super) fn write_block(out: &mut String, block: &Block, context: usize) {
-    out.push_str(match block.action {
-        Action::Added => "--- # added\n",
-        Action::Removed => "--- # removed\n",
-        Action::Changed => "---\n",
-    });
-    let subject = &block.subject;
-    _ = match (subject, block.ordinal) {
-        (Subject::Object(_), None) => Ok(()),
-        (Subject::Object(_), Some(nth)) => writeln!(out, "# object {nth} with this identity"),
-        (Subject::Yaml(_), None) => writeln!(out, "# file: {subject}"),
-        (Subject::Yaml(_), Some(nth)) => writeln!(out, "# file: {subject}, document {nth}"),
-        (Subject::OtherFile(_), _) => {
-            writeln!(out, "# file: {subject}, not shown as it is not YAML")
-        }
-    };
-    let mut lines = Lines::new(out, context);
-    match &block.body {
+pub fn write_body(out: &mut String, body: &Body, style: Style) {
+    let mut lines = Lines::new(out, style);
+    match body {
         Body::Fields(rows) => lines.fields(rows, 0, false),
         Body::Whole(mark, root) if root.as_map().is_some() && root.has_children() => {
             lines.whole_children(*mark, root, Spot::at(0, false));
@@ -83,7 +69,7 @@ impl Lines<'_> {
                 self.line(Mark::Same, spot, &[]);
                 self.items(rows, spot.dash_column());
             }
-            Body::Text(lines) => self.changed_text(lines, spot),
+            Body::Text(text) => self.changed_text(&text.lines, spot),
             Body::Json(tree) => {
                 self.line(Mark::Same, spot, &["# JSON"]);
                 match &**tree {
@@ -91,6 +77,11 @@ impl Lines<'_> {
                     Body::Items(rows) => self.items(rows, spot.child_indent()),
                     tree => self.body(tree, Spot::at(spot.child_indent(), true)),
                 }
+            }
+            // A hunk needs marked lines.
+            Body::Reformatted(what) if self.style.extent == Extent::Document => {
+                self.line(Mark::Removed, spot, &["# ", what, ", as it was formatted"]);
+                self.line(Mark::Added, spot, &["# the same ", what, ", formatted anew"]);
             }
             Body::Reformatted(what) => {
                 self.line(Mark::Same, spot, &["# ", what, ": only its formatting changed"])
@@ -100,7 +91,7 @@ impl Lines<'_> {
                     Mark::Removed => format!(" # moved from [{from}]"),
                     _ => format!(" # moved to [{to}]"),
                 };
-                self.line(*mark, spot, &[&inline::item_label(item, key), &note]);
+                self.line(*mark, spot, &[&inline::item_label(item, key, self.style.extent), &note]);
             }
         }
     }
@@ -111,8 +102,10 @@ impl Lines<'_> {
             return self.whole(Mark::Added, new, spot);
         };
         let notes = text::lookalike_notes(old, new);
-        for ((mark, text), note) in
-            [Mark::Removed, Mark::Added].into_iter().zip(inline::shrink(old, new)).zip(notes)
+        for ((mark, text), note) in [Mark::Removed, Mark::Added]
+            .into_iter()
+            .zip(inline::shrink(old, new, self.style.extent))
+            .zip(notes)
         {
             self.line(mark, spot, &[&print::string(&text), &note]);
         }

@@ -11,6 +11,7 @@ use std::borrow::Cow;
 
 use super::lines::{Lines, Spot};
 use crate::report::inline;
+use crate::report::options::{Extent, Style};
 use crate::report::row::{Mark, TextLine};
 use crate::yaml::print;
 
@@ -34,9 +35,11 @@ impl Lines<'_> {
     pub(super) fn changed_text(&mut self, lines: &[TextLine], spot: Spot) {
         let inside = Spot::at(spot.child_indent(), true);
         let mut opener = Some(spot);
-        for hunk in hunks(lines, self.context) {
+        let Style { context, extent } = self.style;
+        for hunk in hunks(lines, if extent == Extent::Short { context } else { usize::MAX }) {
             let from = format!("# from line {}", hunk.number);
             match opener.take() {
+                Some(spot) if extent != Extent::Short => self.line(Mark::Same, spot, &["|"]),
                 Some(spot) => self.line(Mark::Same, spot, &["| ", &from]),
                 // Text stands further in, so no line of it can pose as this one.
                 None => {
@@ -45,7 +48,7 @@ impl Lines<'_> {
             }
             for run in hunk.lines.chunk_by(|a, b| (a.mark == Mark::Same) == (b.mark == Mark::Same))
             {
-                for (line, text) in run.iter().zip(shown(run)) {
+                for (line, text) in run.iter().zip(shown(run, extent)) {
                     let note = if line.lacks_newline { " # no final newline" } else { "" };
                     self.line(line.mark, inside, &[&text, note]);
                 }
@@ -107,11 +110,11 @@ fn depth(line: &str) -> Option<usize> {
 }
 
 /// The text to print for a run of unchanged lines, or of removed and then added ones.
-fn shown(run: &[&TextLine]) -> Vec<String> {
+fn shown(run: &[&TextLine], extent: Extent) -> Vec<String> {
     let (olds, news) = run.split_at(run.partition_point(|line| line.mark == Mark::Removed));
     if olds.len() != news.len() {
         let text = |line: &&TextLine| match line.mark {
-            Mark::Same => visible(&inline::cut(&line.text), false).into_owned(),
+            Mark::Same => visible(&inline::cut(&line.text, extent), false).into_owned(),
             _ => visible(&line.text, false).into_owned(),
         };
         return run.iter().map(text).collect();
@@ -121,7 +124,7 @@ fn shown(run: &[&TextLine]) -> Vec<String> {
             let (old, new) = (old.text.as_str(), new.text.as_str());
             let show_tabs = old.split_ascii_whitespace().eq(new.split_ascii_whitespace());
             let ([old_text, new_text], [old_note, new_note]) =
-                (inline::shrink(old, new), lookalike_notes(old, new));
+                (inline::shrink(old, new, extent), lookalike_notes(old, new));
             (
                 visible(&old_text, show_tabs).into_owned() + &old_note,
                 visible(&new_text, show_tabs).into_owned() + &new_note,

@@ -86,6 +86,11 @@ impl Part {
         self.outline.text(self.entry().start, self.entry().end)
     }
 
+    /// Whether this is a string. Any other part is a list or a mapping with something in it.
+    pub fn is_scalar(&self) -> bool {
+        self.entry().shape == Shape::Encoded
+    }
+
     /// Whether both parts are the same text in the same column, and so the same value.
     pub fn has_same_text(&self, other: &Self) -> bool {
         // The text of an entry includes its key or dash, and that of a document has none.

@@ -32,6 +32,16 @@ pub enum Step {
     Select(Vec<(Text, Text)>),
 }
 
+impl Step {
+    /// The key, if this step is exactly one.
+    pub fn as_key(&self) -> Option<&str> {
+        match self {
+            Self::Key(key) => Some(key),
+            _ => None,
+        }
+    }
+}
+
 /// Steps from the root of an object.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Path {

@@ -1,0 +1,78 @@
+//! Time, memory and output size beside `diff -u -N -r`: `cargo bench --bench corpus -- FOLDER`.
+
+mod support;
+
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use support::{cases, formatter, name, on_case, printed};
+use wait4::Wait4;
+
+const RUNS: usize = 101;
+
+struct Measure {
+    milliseconds: f64,
+    peak_megabytes: f64,
+}
+
+fn main() {
+    let cases = cases();
+    // Memory goes first: a child's peak is never below that of the process that started it.
+    let timings: Vec<[Measure; 2]> =
+        cases.iter().map(|case| race([diff(), formatter()].map(|it| on_case(it, case)))).collect();
+
+    println!("| Case | `diff` ms | Our ms | Time | Peak MB | `diff` bytes | Size |\n|---|---|---|---|---|---|---|");
+    let (mut times, mut sizes, mut totals) = (Vec::new(), Vec::new(), [0, 0]);
+    for (case, [theirs, ours]) in cases.iter().zip(timings) {
+        let bytes = [diff(), formatter()].map(|it| printed(&mut on_case(it, case)).len());
+        let (time, size) = (ours.milliseconds / theirs.milliseconds, bytes[1] as f64 / bytes[0] as f64);
+        println!(
+            "| {} | {:.1} | {:.1} | {time:.2} | {:.0} | {} | {size:.2} |",
+            name(case), theirs.milliseconds, ours.milliseconds, ours.peak_megabytes, bytes[0]
+        );
+        times.push(time);
+        sizes.push(size);
+        totals = [totals[0] + bytes[0], totals[1] + bytes[1]];
+    }
+    let mean = (times.iter().map(|time| time.ln()).sum::<f64>() / times.len() as f64).exp();
+    let total = totals[1] as f64 / totals[0] as f64;
+    println!("\nTime: {mean:.2} as a geometric mean. Size: {:.2} as a median, {total:.2} in total.", median(sizes));
+
+    println!("\n| Plain files | `diff` ms | Our ms | With `--parse-all` |\n|---|---|---|---|");
+    for case in cases.iter().filter(|case| case.join("old.yaml").exists()) {
+        let mut commands = [diff(), formatter(), formatter()];
+        commands.iter_mut().for_each(|it| _ = it.args([case.join("old.yaml"), case.join("new.yaml")]));
+        commands[2].arg("--parse-all");
+        println!("| {} | {} |", name(case), race(commands).map(|it| format!("{:.1}", it.milliseconds)).join(" | "));
+    }
+}
+
+fn diff() -> Command {
+    let mut diff = Command::new("diff");
+    diff.args(["-u", "-N", "-r"]);
+    diff
+}
+
+/// Runs the commands in turn, so that a busy machine slows all alike. Output goes through a pipe,
+/// as under kubectl; GNU diff skips its work when it writes to `/dev/null`.
+fn race<const N: usize>(mut commands: [Command; N]) -> [Measure; N] {
+    let mut samples = [(); N].map(|()| (Vec::new(), 0));
+    for _ in 0..RUNS {
+        for (command, (times, peak)) in commands.iter_mut().zip(&mut samples) {
+            let started = Instant::now();
+            #[allow(clippy::zombie_processes, reason = "wait4 waits")]
+            let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+            std::io::copy(child.stdout.as_mut().unwrap(), &mut std::io::sink()).unwrap();
+            let usage = child.wait4().unwrap();
+            times.push(started.elapsed().as_secs_f64() * 1e3);
+            assert_eq!(usage.status.code(), Some(1), "{command:?}");
+            *peak = usage.rusage.maxrss.max(*peak);
+        }
+    }
+    samples.map(|(times, peak)| Measure { milliseconds: median(times), peak_megabytes: peak as f64 / 1e6 })
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
+}

@@ -1,0 +1,99 @@
+//! A change tree as a flat list, for code that asks which fields changed.
+
+use super::{Change, Child, Detail};
+use crate::kinds::ItemKey;
+use crate::yaml::path::Step;
+use crate::yaml::{Node, Value};
+
+/// A value or a list item that differs. A mapping that came or went counts as its entries.
+#[derive(Debug)]
+pub struct Leaf {
+    /// The way to it.
+    pub steps: Vec<Step>,
+    /// Its old version, if it has one.
+    pub old: Option<Node>,
+    /// Its new version, if it has one.
+    pub new: Option<Node>,
+}
+
+impl Leaf {
+    /// The keys on the way, without the list items between them.
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.steps.iter().filter_map(Step::as_key)
+    }
+}
+
+impl Change {
+    /// The leaves of this change, which lies at the end of `steps`.
+    pub fn leaves(&self, steps: Vec<Step>) -> Vec<Leaf> {
+        let mut walk = Walk { steps, leaves: Vec::new() };
+        walk.change(self);
+        walk.leaves
+    }
+}
+
+struct Walk {
+    steps: Vec<Step>,
+    leaves: Vec<Leaf>,
+}
+
+impl Walk {
+    fn change(&mut self, change: &Change) {
+        let Detail::Children(children) = &change.detail else {
+            let sides = [&change.old, &change.new];
+            let [old, new] = sides.map(|node| Some(node).filter(|it| !it.is_null()));
+            return self.leaf(old, new);
+        };
+        for child in children {
+            match child {
+                Child::Removed { old } => {
+                    self.below(&change.old, *old, |walk, old| walk.leaf(Some(old), None));
+                }
+                Child::Added { new } => {
+                    self.below(&change.new, *new, |walk, new| walk.leaf(None, Some(new)));
+                }
+                Child::MovedHere { new, .. } => {
+                    self.below(&change.new, *new, |walk, item| walk.leaf(Some(item), Some(item)));
+                }
+                Child::Kept { new, change: Some(inner), .. } => {
+                    self.below(&change.new, *new, |walk, _| walk.change(inner));
+                }
+                Child::Kept { change: None, .. } | Child::MovedAway { .. } => {}
+            }
+        }
+    }
+
+    fn below(&mut self, parent: &Node, place: usize, visit: impl FnOnce(&mut Self, &Node)) {
+        let (step, child) = match parent.value() {
+            Value::Map(map) => (Step::Key(map.entries()[place].0.clone()), &map.entries()[place].1),
+            Value::List(items) => {
+                let list = self.steps.iter().rev().find_map(Step::as_key).unwrap_or_default();
+                let selector =
+                    ItemKey::of(list, &items[place]).map(|key| key.selector(&items[place]));
+                (selector.unwrap_or(Step::Index(place)), &items[place])
+            }
+            _ => return,
+        };
+        self.steps.push(step);
+        visit(self, child);
+        self.steps.pop();
+    }
+
+    fn leaf(&mut self, old: Option<&Node>, new: Option<&Node>) {
+        let is_entry = self.steps.last().is_none_or(|step| step.as_key().is_some());
+        let entries = |node: &Node| node.as_map().map_or(0, |map| map.entries().len());
+        match (old, new) {
+            (Some(only), None) | (None, Some(only)) if is_entry && entries(only) > 0 => {
+                for place in 0..entries(only) {
+                    self.below(only, place, |walk, it| {
+                        walk.leaf(old.and(Some(it)), new.and(Some(it)))
+                    });
+                }
+            }
+            _ => {
+                let (steps, old, new) = (self.steps.clone(), old.cloned(), new.cloned());
+                self.leaves.push(Leaf { steps, old, new });
+            }
+        }
+    }
+}

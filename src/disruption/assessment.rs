@@ -1,0 +1,72 @@
+//! Everything that a report needs to know of one pair.
+
+use super::{Verdict, judge};
+use crate::diff::{Difference, Pair, Sides, Subject};
+use crate::kinds::running_pod_spec;
+use crate::yaml::Node;
+use crate::yaml::path::Path;
+
+/// One pair, compared and judged.
+#[derive(Debug)]
+pub struct Assessment<'a> {
+    /// The pair.
+    pub pair: &'a Pair,
+    /// How its sides differ outside the excludes.
+    pub difference: Option<Difference>,
+    /// What applying it costs, whatever is excluded.
+    pub verdict: Verdict,
+    /// Whether only excluded fields make the verdict as disruptive as it is.
+    pub is_cause_excluded: bool,
+    /// Its part in a change of configuration that pods may miss.
+    pub configuration: Option<Configuration>,
+}
+
+/// One end of the link between a ConfigMap or Secret and the pods that read it.
+#[derive(Clone, Debug)]
+pub enum Configuration {
+    /// A ConfigMap or Secret whose data changes.
+    Changed,
+    /// A workload whose pods, of this spec, keep running.
+    KeptBy(Node),
+}
+
+impl<'a> Assessment<'a> {
+    /// Compares the sides of `pair` outside `excludes`, and judges them.
+    pub fn of(pair: &'a Pair, excludes: &[Path]) -> Self {
+        let difference = Difference::of(pair, excludes);
+        let verdict = judge(pair, &[]);
+        let is_cause_excluded = verdict.disruption.is_disruptive()
+            && (difference.is_none() || judge(pair, excludes).disruption < verdict.disruption);
+        let configuration = configuration(pair, &verdict);
+        Self { pair, difference, verdict, is_cause_excluded, configuration }
+    }
+}
+
+fn configuration(pair: &Pair, verdict: &Verdict) -> Option<Configuration> {
+    let (Subject::Object(identity), Sides::Both(old, new)) = (&pair.subject, &pair.sides) else {
+        return None;
+    };
+    match identity.built_in_kind()? {
+        "ConfigMap" | "Secret" => {
+            // Plain inequality spares us a second comparison of the data, which may be large.
+            let differs = |key| {
+                let [old, new] = [old, new].map(|side| side.get(key));
+                old != new && old.into_iter().chain(new).any(Node::has_children)
+            };
+            ["data", "binaryData", "stringData"]
+                .into_iter()
+                .any(differs)
+                .then_some(Configuration::Changed)
+        }
+        _ if verdict.disruption.is_disruptive() || is_reloaded(new) => None,
+        _ => running_pod_spec(identity, new).cloned().map(Configuration::KeptBy),
+    }
+}
+
+/// Whether the workload asks Stakater's Reloader to restart it when its configuration changes.
+fn is_reloaded(workload: &Node) -> bool {
+    let annotations = workload.at(&["metadata", "annotations"]).and_then(Node::as_map);
+    annotations.into_iter().flat_map(|map| map.entries()).any(|(key, value)| {
+        key.contains("reloader.stakater.com/") && value.as_str() != Some("false")
+    })
+}

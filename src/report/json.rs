@@ -1,0 +1,220 @@
+//! The JSON format. The comments on these types are the descriptions in its published schema.
+
+use std::fmt::Write;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::budget::{self, Kept, Limit, Piece, TooFewTokens};
+use super::entry::{Action, Block};
+use super::fold::Section;
+use super::row::{Body, Mark};
+use super::units::Unit;
+use super::{Report, risk};
+use crate::diff::Subject;
+use crate::disruption::Disruption;
+use crate::yaml::path::Path;
+use crate::yaml::{Node, print};
+
+const VERSION: u32 = 1;
+
+/// The differences between two sets of Kubernetes objects. Secret values are masked.
+#[derive(Serialize, JsonSchema)]
+#[schemars(title = "structured-yaml-diff report")]
+struct Document<'r> {
+    /// The version of this format. Within a version, fields are only added.
+    #[schemars(extend("const" = VERSION))]
+    version: u32,
+    summary: Summary,
+    /// Each object that differs.
+    objects: Vec<Object<'r>>,
+    /// What could not be read. If there is any, the report is incomplete.
+    errors: &'r [String],
+    /// Disruptions that only excluded fields cause.
+    warnings: &'r [String],
+    /// What a token budget left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    truncated: Option<String>,
+}
+
+/// How many objects each thing happened to.
+#[derive(Serialize, JsonSchema)]
+struct Summary {
+    changed: usize,
+    added: usize,
+    /// kubectl tells of a removal only under `--prune`.
+    removed: usize,
+    unchanged: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Object<'r> {
+    identity: Identity<'r>,
+    action: Action,
+    disruption: Disruption,
+    /// The reason for the disruption.
+    disruption_detail: &'r str,
+    /// The paths that force it.
+    disruption_because: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notes: Option<&'r [String]>,
+    /// Absent only where a token budget left them out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<Vec<Change>>,
+}
+
+/// A Kubernetes object has `apiVersion`, `kind` and `name`. Anything else has `file`.
+#[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Identity<'r> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    api_version: Option<&'r str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<&'r str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    namespace: Option<&'r str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'r str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'r str>,
+    /// Which one it is, counted from one, if several documents have this identity.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ordinal: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Change {
+    /// It may lead into a string that holds JSON. A removed item has its old index.
+    path: String,
+    op: Operation,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
+    old: Option<Node>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
+    new: Option<Node>,
+    /// The old index of an item that moved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    from: Option<usize>,
+    /// Its new index.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    to: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Operation {
+    Add,
+    Remove,
+    Replace,
+    Move,
+    /// A string holds the same JSON or certificate, written differently.
+    Reformat,
+}
+
+/// The JSON Schema of the format.
+pub fn json_schema() -> String {
+    text(&schemars::schema_for!(Document))
+}
+
+pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooFewTokens> {
+    let document = |objects, truncated| {
+        let count = |action| report.tally.count(action);
+        let summary = Summary {
+            changed: count(Action::Changed),
+            added: count(Action::Added),
+            removed: count(Action::Removed),
+            unchanged: report.tally.unchanged,
+        };
+        let (errors, warnings) = (&report.errors[..], &report.warnings[..]);
+        text(&Document { version: VERSION, summary, objects, errors, warnings, truncated })
+    };
+    let whole = document(report.blocks.iter().map(|block| object(block, true)).collect(), None);
+    let Some(limit) = max_tokens.map(Limit::tokens).filter(|limit| limit.share(&whole) > 1.0)
+    else {
+        return Ok(whole);
+    };
+    let pieces: Vec<Piece> = (risk::ranked(report.blocks.iter().map(Section::whole).collect())
+        .into_iter())
+    .map(|(risk, section)| {
+        let [line, whole] = [false, true].map(|whole| text(&object(section.blocks[0], whole)));
+        Piece { section, risk, line, whole, divisible: None, frame: String::new() }
+    })
+    .collect();
+    budget::fit(&pieces, limit, |kept| {
+        let named = pieces.iter().zip(kept).filter(|(_, kept)| **kept != Kept::Nothing);
+        let objects =
+            named.map(|(piece, kept)| object(piece.section.blocks[0], *kept == Kept::Whole));
+        document(objects.collect(), Some(budget::shortfall(&pieces, kept)))
+    })
+}
+
+/// `value` as JSON in which nothing can act on a terminal.
+fn text(value: &impl Serialize) -> String {
+    let json = serde_json::to_string_pretty(value).expect("every key is a string") + "\n";
+    if json.is_ascii() && !json.contains('\u{7f}') {
+        return json;
+    }
+    let mut safe = String::with_capacity(json.len());
+    for character in json.chars() {
+        if character != '\n' && print::is_invisible(character) {
+            character
+                .encode_utf16(&mut [0; 2])
+                .iter()
+                .for_each(|it| _ = write!(safe, "\\u{it:04x}"));
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}
+
+fn object(block: &Block, has_changes: bool) -> Object<'_> {
+    let identity = match &block.subject {
+        Subject::Object(it) => Identity {
+            api_version: Some(&block.api_version),
+            kind: Some(&it.kind),
+            namespace: Some(it.namespace.as_str()).filter(|namespace| !namespace.is_empty()),
+            name: Some(&it.name),
+            ..Identity::default()
+        },
+        Subject::Yaml(file) | Subject::OtherFile(file) => {
+            Identity { file: Some(file), ..Identity::default() }
+        }
+    };
+    Object {
+        identity: Identity { ordinal: block.ordinal, ..identity },
+        action: block.action,
+        disruption: block.verdict.disruption,
+        disruption_detail: &block.verdict.reason,
+        disruption_because: block.verdict.paths.iter().map(Path::to_string).collect(),
+        notes: Some(&block.notes[..]).filter(|notes| !notes.is_empty()),
+        changes: has_changes.then(|| block.body.leaves().iter().filter_map(change).collect()),
+    }
+}
+
+fn change(leaf: &Unit) -> Option<Change> {
+    let path = leaf.path().to_string();
+    let change = |op, old, new| Change { path, op, old, new, from: None, to: None };
+    let mut body = leaf.body;
+    while let Body::Json(inside) = body {
+        body = inside;
+    }
+    Some(match body {
+        Body::Whole(Mark::Added, new) => change(Operation::Add, None, Some(new.clone())),
+        Body::Whole(Mark::Removed, old) => change(Operation::Remove, Some(old.clone()), None),
+        Body::Replaced(old, new) => {
+            change(Operation::Replace, Some(old.clone()), Some(new.clone()))
+        }
+        Body::Text(text) => {
+            let [old, new] = text.versions().map(|version| Some(version.as_str().into()));
+            change(Operation::Replace, old, new)
+        }
+        Body::Reformatted(_) => change(Operation::Reformat, None, None),
+        Body::Moved { mark: Mark::Added, from, to, .. } => {
+            Change { from: Some(*from), to: Some(*to), ..change(Operation::Move, None, None) }
+        }
+        _ => return None,
+    })
+}

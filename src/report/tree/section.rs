@@ -1,0 +1,93 @@
+//! What stands around a body: the separator, the names and the notes.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use super::write_body;
+use crate::diff::Subject;
+use crate::report::entry::{Action, Block};
+use crate::report::fold::Section;
+use crate::report::options::Style;
+use crate::report::units::Surroundings;
+use crate::yaml::print;
+
+pub fn write(out: &mut String, section: &Section, style: Style) {
+    write_separator(out, section);
+    write_sharers(out, section);
+    write_body(out, &section.body, style);
+    write_notes(out, section);
+}
+
+/// The section with what matters most at its start, for a budget to cut its end off.
+pub fn riskiest_first(section: &Section, style: Style) -> String {
+    let mut out = String::new();
+    write_separator(&mut out, section);
+    let units = section.body.units();
+    let is_first: Vec<bool> =
+        units.iter().map(|it| it.is_header || section.risk_of(it).is_urgent()).collect();
+    if is_first.contains(&true)
+        && is_first.contains(&false)
+        && section.blocks[0].action == Action::Changed
+    {
+        write_body(
+            &mut out,
+            &section.body.only(is_first.iter().copied(), Surroundings::All),
+            style,
+        );
+        out += "# its other changes:\n";
+        write_body(
+            &mut out,
+            &section.body.only(is_first.iter().map(|it| !it), Surroundings::Keys),
+            style,
+        );
+    } else {
+        write_body(&mut out, &section.body, style);
+    }
+    write_notes(&mut out, section);
+    write_sharers(&mut out, section);
+    out
+}
+
+fn write_separator(out: &mut String, section: &Section) {
+    let Some(Block { subject, ordinal, action, verdict, .. }) = section.owner() else {
+        _ = writeln!(out, "--- # the same change in {} objects", section.blocks.len());
+        return;
+    };
+    _ = match (action, verdict.disruption.is_disruptive()) {
+        (Action::Changed, false) => writeln!(out, "---"),
+        (Action::Changed, true) => writeln!(out, "--- # {verdict}"),
+        (_, false) => writeln!(out, "--- # {}", action.name()),
+        (_, true) => writeln!(out, "--- # {}, {verdict}", action.name()),
+    };
+    _ = match (subject, ordinal) {
+        (Subject::Object(_), None) => Ok(()),
+        (Subject::Object(_), Some(nth)) => writeln!(out, "# object {nth} with this identity"),
+        (Subject::Yaml(_), None) => writeln!(out, "# file: {subject}"),
+        (Subject::Yaml(_), Some(nth)) => writeln!(out, "# file: {subject}, document {nth}"),
+        (Subject::OtherFile(_), _) => {
+            writeln!(out, "# file: {subject}, not shown as it is not YAML")
+        }
+    };
+}
+
+/// `# Service/shop: web, web-headless`, for each kind and namespace.
+fn write_sharers(out: &mut String, section: &Section) {
+    let mut names: BTreeMap<(&str, &str), Vec<&str>> = BTreeMap::new();
+    for block in section.blocks.iter().filter(|_| section.owner().is_none()) {
+        if let Subject::Object(it) = &block.subject {
+            names.entry((&it.kind, &it.namespace)).or_default().push(&it.name);
+        }
+    }
+    for ((kind, namespace), names) in names {
+        let slash = if namespace.is_empty() { "" } else { "/" };
+        let names: Vec<_> = names.into_iter().map(print::string).collect();
+        let (kind, namespace) = (print::harmless(kind), print::harmless(namespace));
+        _ = writeln!(out, "# {kind}{slash}{namespace}: {}", names.join(", "));
+    }
+}
+
+fn write_notes(out: &mut String, section: &Section) {
+    for note in section.owner().into_iter().flat_map(|block| &block.notes) {
+        out.extend(["# ", note, "\n"]);
+    }
+}
