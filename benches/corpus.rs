@@ -21,14 +21,21 @@ fn main() {
     let timings: Vec<[Measure; 2]> =
         cases.iter().map(|case| race([diff(), formatter()].map(|it| on_case(it, case)))).collect();
 
-    println!("| Case | `diff` ms | Our ms | Time | Peak MB | `diff` bytes | Size |\n|---|---|---|---|---|---|---|");
+    println!(
+        "| Case | `diff` ms | Our ms | Time | Peak MB | `diff` bytes | Size |\n|---|---|---|---|---|---|---|"
+    );
     let (mut times, mut sizes, mut totals) = (Vec::new(), Vec::new(), [0, 0]);
     for (case, [theirs, ours]) in cases.iter().zip(timings) {
         let bytes = [diff(), formatter()].map(|it| printed(&mut on_case(it, case)).len());
-        let (time, size) = (ours.milliseconds / theirs.milliseconds, bytes[1] as f64 / bytes[0] as f64);
+        let (time, size) =
+            (ours.milliseconds / theirs.milliseconds, bytes[1] as f64 / bytes[0] as f64);
         println!(
             "| {} | {:.1} | {:.1} | {time:.2} | {:.0} | {} | {size:.2} |",
-            name(case), theirs.milliseconds, ours.milliseconds, ours.peak_megabytes, bytes[0]
+            name(case),
+            theirs.milliseconds,
+            ours.milliseconds,
+            ours.peak_megabytes,
+            bytes[0]
         );
         times.push(time);
         sizes.push(size);
@@ -36,14 +43,23 @@ fn main() {
     }
     let mean = (times.iter().map(|time| time.ln()).sum::<f64>() / times.len() as f64).exp();
     let total = totals[1] as f64 / totals[0] as f64;
-    println!("\nTime: {mean:.2} as a geometric mean. Size: {:.2} as a median, {total:.2} in total.", median(sizes));
+    println!(
+        "\nTime: {mean:.2} as a geometric mean. Size: {:.2} as a median, {total:.2} in total.",
+        median(sizes)
+    );
 
     println!("\n| Plain files | `diff` ms | Our ms | With `--parse-all` |\n|---|---|---|---|");
     for case in cases.iter().filter(|case| case.join("old.yaml").exists()) {
         let mut commands = [diff(), formatter(), formatter()];
-        commands.iter_mut().for_each(|it| _ = it.args([case.join("old.yaml"), case.join("new.yaml")]));
+        commands
+            .iter_mut()
+            .for_each(|it| _ = it.args([case.join("old.yaml"), case.join("new.yaml")]));
         commands[2].arg("--parse-all");
-        println!("| {} | {} |", name(case), race(commands).map(|it| format!("{:.1}", it.milliseconds)).join(" | "));
+        println!(
+            "| {} | {} |",
+            name(case),
+            race(commands).map(|it| format!("{:.1}", it.milliseconds)).join(" | ")
+        );
     }
 }
 
@@ -69,7 +85,10 @@ fn race<const N: usize>(mut commands: [Command; N]) -> [Measure; N] {
             *peak = usage.rusage.maxrss.max(*peak);
         }
     }
-    samples.map(|(times, peak)| Measure { milliseconds: median(times), peak_megabytes: peak as f64 / 1e6 })
+    samples.map(|(times, peak)| Measure {
+        milliseconds: median(times),
+        peak_megabytes: peak as f64 / 1e6,
+    })
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

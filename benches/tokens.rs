@@ -15,14 +15,19 @@ fn main() {
     for format in ["tree", "markdown", "unified", "summary", "json"] {
         let mut fills = Vec::new();
         for case in &cases {
-            let run = |flags: &[&str]| printed(on_case(formatter(), case).args(["-o", format]).args(flags));
+            let run = |flags: &[&str]| {
+                printed(on_case(formatter(), case).args(["-o", format]).args(flags))
+            };
             let whole = run(&[]);
             for budget in BUDGETS {
                 let text = run(&["--max-tokens", &budget.to_string()]);
                 for tokenizer in &tokenizers {
                     let fill = tokenizer.encode_ordinary(&text).len() as f64 / *budget as f64;
                     if fill > 1.0 || (text != whole && format == "tree" && fill < LEAST_FILL) {
-                        faults.push(format!("{} as {format} fills {fill:.2} of {budget}", name(case)));
+                        faults.push(format!(
+                            "{} as {format} fills {fill:.2} of {budget}",
+                            name(case)
+                        ));
                     }
                     fills.extend((text != whole).then_some(fill));
                 }

@@ -6,7 +6,7 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 /// Work that is expected to take less is done sooner alone.
-const WORTH_A_THREAD: Duration = Duration::from_micros(800);
+const WORTH_A_THREAD: Duration = Duration::from_millis(2);
 /// More threads only compete for memory.
 const MAX_THREADS: usize = 8;
 /// Room for the deepest trees that the limits allow.

@@ -1,7 +1,8 @@
 //! What the benchmarks share.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 /// The folders below the one on the command line that hold a `LIVE-1` and a `MERGED-1`.
 pub fn cases() -> Vec<PathBuf> {
@@ -16,14 +17,29 @@ pub fn cases() -> Vec<PathBuf> {
     cases
 }
 
-/// The formatter that Cargo built, or the one that `FORMATTER` names.
+/// The formatter as `install.sh` builds it, or the one that `FORMATTER` names.
 pub fn formatter() -> Command {
-    let built = env!("CARGO_BIN_EXE_kubectl-structured-yaml-diff");
-    Command::new(std::env::var_os("FORMATTER").unwrap_or(built.into()))
+    static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
+        std::env::var_os("FORMATTER").map(PathBuf::from).unwrap_or_else(|| {
+            let prefix = Path::new(env!("CARGO_TARGET_TMPDIR")).join("installed");
+            let mut install = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/install.sh"));
+            assert!(
+                install
+                    .arg("--prefix")
+                    .arg(&prefix)
+                    .stdout(Stdio::null())
+                    .status()
+                    .unwrap()
+                    .success()
+            );
+            prefix.join("bin/kubectl-structured-yaml-diff")
+        })
+    });
+    Command::new(&*PROGRAM)
 }
 
 pub fn on_case(mut command: Command, case: &Path) -> Command {
-    command.args([case.join("LIVE-1"), case.join("MERGED-1")]);
+    command.current_dir(case).args(["LIVE-1", "MERGED-1"]);
     command
 }
 
@@ -34,6 +50,11 @@ pub fn name(case: &Path) -> String {
 /// What a differ prints. It must find a difference.
 pub fn printed(command: &mut Command) -> String {
     let output = command.output().unwrap();
-    assert_eq!(output.status.code(), Some(1), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(
+        output.status.code(),
+        Some(1),
+        "{command:?}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }

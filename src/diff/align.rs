@@ -16,8 +16,9 @@ use std::hash::Hash;
 use std::mem::discriminant;
 
 use foldhash::{HashMap, HashMapExt};
-use similar::{Algorithm, DiffOp, capture_diff_slices};
+use similar::DiffOp;
 
+use super::edit_script;
 use super::likeness::{self, Likeness, fingerprint};
 use super::order::unmoved;
 use crate::kinds::ItemKey;
@@ -95,7 +96,7 @@ impl<'a> Alignment<'a> {
         let new_run: Vec<u64> = news.iter().map(|new| new_prints[new]).collect();
         // Among equal items, only a sequence diff can tell which ones stayed where they were.
         if has_repeats(&old_run) || has_repeats(&new_run) {
-            for step in capture_diff_slices(Algorithm::Myers, &old_run, &new_run) {
+            for step in edit_script(&old_run, &new_run) {
                 if let DiffOp::Equal { old_index, new_index, len } = step {
                     let pairs = olds[old_index..][..len].iter().zip(&news[new_index..]);
                     pairs.for_each(|(&old, &new)| self.partners[old] = Some(new));

@@ -74,6 +74,9 @@ pub enum Naming {
 impl Naming {
     /// How `name`, which may be a key, a variable or a flag, announces a credential.
     pub fn of(name: &str) -> Option<Self> {
+        if !has_stem(name) {
+            return None;
+        }
         if name.starts_with("checksum/") || WHOLE_NAMES.contains(&name) {
             return Some(Self::Clear);
         }
@@ -107,6 +110,33 @@ impl Naming {
         };
         !is_blank_or_reference(value) && (self == Self::Clear || !is_setting())
     }
+}
+
+/// Whether `name` holds a few letters of any credential's name. Few do, and the rest are spared.
+fn has_stem(name: &str) -> bool {
+    let mut last = [0; 3];
+    name.bytes().any(|byte| {
+        last = [last[1], last[2], byte.to_ascii_lowercase()];
+        matches!(
+            &last,
+            b"aut"
+                | b"bea"
+                | b"cks"
+                | b"coo"
+                | b"cre"
+                | b"doc"
+                | b"hoo"
+                | b"jwt"
+                | b"key"
+                | b"pas"
+                | b"psk"
+                | b"sal"
+                | b"tok"
+                | b"uri"
+                | b"url"
+                | [_, b'p', b'w']
+        )
+    })
 }
 
 fn is_credential(words: &[&str], place: usize) -> bool {
@@ -162,4 +192,12 @@ pub fn is_blank_or_reference(value: &str) -> bool {
         || inside("{{", "}}").is_some_and(|template| {
             template.contains('.') && !template.contains(['"', '\'', '`', '}'])
         })
+}
+
+#[test]
+fn every_credential_in_the_tables_has_a_stem() {
+    let others = ["checksum/", "key", "uri", "url", "webhook"];
+    for name in [CREDENTIAL_ENDINGS, CREDENTIAL_WORDS, WHOLE_NAMES, &others].concat() {
+        assert!(has_stem(name), "{name}");
+    }
 }

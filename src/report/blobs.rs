@@ -7,8 +7,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 use x509_cert::Certificate;
 use x509_cert::der::Decode;
+use x509_cert::name::Name;
 
 use crate::kinds::secret_text::secrets_in;
+use crate::yaml::print;
 
 const BEGIN: &str = "-----BEGIN CERTIFICATE-----";
 const END: &str = "-----END CERTIFICATE-----";
@@ -25,6 +27,9 @@ pub fn decode_certificates(text: &str) -> Cow<'_, str> {
 
 /// Each PEM certificate in `text`, with a line that stands for it.
 pub fn certificates(text: &str) -> Vec<(Range<usize>, String)> {
+    if !text.contains(BEGIN) {
+        return Vec::new();
+    }
     let starts = text.match_indices(BEGIN).map(|(start, _)| start);
     let described = starts.filter_map(|start| {
         let body = start + BEGIN.len();
@@ -41,8 +46,26 @@ fn describe_certificate(der: &[u8]) -> String {
     };
     let fields = certificate.tbs_certificate();
     let (subject, issuer, expiry) =
-        (fields.subject(), fields.issuer(), fields.validity().not_after);
+        (name(fields.subject()), name(fields.issuer()), fields.validity().not_after);
     format!("<certificate {subject}; issuer {issuer}; expires {expiry}; sha256 {}>", sha256(der))
+}
+
+/// `O=Shop,CN=web`. The library's own way links a table of OIDs that slows every start by a tenth.
+fn name(name: &Name) -> String {
+    const LABELS: &[(&str, &str)] = &[
+        ("2.5.4.3", "CN"),
+        ("2.5.4.6", "C"),
+        ("2.5.4.7", "L"),
+        ("2.5.4.8", "ST"),
+        ("2.5.4.10", "O"),
+        ("2.5.4.11", "OU"),
+    ];
+    let parts = name.iter().map(|part| {
+        let oid = part.oid.to_string();
+        let label = LABELS.iter().find(|(known, _)| *known == oid).map_or(oid.as_str(), |it| it.1);
+        format!("{label}={}", print::harmless(&String::from_utf8_lossy(part.value.value())))
+    });
+    parts.collect::<Vec<_>>().join(",")
 }
 
 /// The data that `text` is base64 for, if that is binary. `is_declared` says that it is.

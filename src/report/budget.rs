@@ -9,10 +9,9 @@ use super::tally::counts;
 use super::tokens::estimate_tokens;
 use crate::yaml::print;
 
-/// The share of the limit that urgent sections must leave for the names of the others.
-const NAMES_SHARE: f64 = 0.3;
-/// A part of a section is worth printing once it has room for this many of its one-line forms.
-const MIN_PART_LINES: f64 = 4.0;
+/// A part of a section holds at least its header and a change: this many lines, or these bytes.
+const MIN_PART_LINES: usize = 10;
+const MIN_PART_BYTES: usize = 700;
 /// How many kinds are named among what was left out.
 const NAMED_KINDS: usize = 3;
 
@@ -44,7 +43,6 @@ impl Limit {
 
     /// The start of `text` that takes at most `room`, with a line that says how much is missing.
     pub fn start_of(self, text: &str, room: f64) -> String {
-        let notice = |lines: usize| format!("# … cut short; lines left out: {lines}\n");
         let line_count = text.lines().count();
         let mut left = room - self.share(&notice(line_count));
         let mut start = String::new();
@@ -55,7 +53,7 @@ impl Limit {
                 let end =
                     line.floor_char_boundary((line.len() as f64 * 0.9 * left / cost) as usize);
                 let stub = format!("{}…\n", &line[..end]);
-                let is_worth_it = end > 200 && self.share(&stub) <= left;
+                let is_worth_it = end > 40 && self.share(&stub) <= left;
                 return start + if is_worth_it { &stub } else { "" } + &notice(line_count - place);
             }
             (start, left) = (start + line, left - cost);
@@ -64,16 +62,32 @@ impl Limit {
     }
 }
 
+fn notice(lines: usize) -> String {
+    format!("# … lines left out: {lines}\n")
+}
+
 /// One section, in the forms that a format has for it.
 pub struct Piece<'r> {
     pub section: Section<'r>,
     pub risk: Risk,
     pub line: String,
     pub whole: String,
-    /// The same with its riskiest lines first, to be cut at any line. `None` if it cannot be cut.
-    pub divisible: Option<String>,
+    pub divisible: Option<Divisible>,
     /// What the format prints around any form but the line.
     pub frame: String,
+}
+
+/// A section with its riskiest lines first, to be cut at any line.
+pub struct Divisible {
+    pub text: String,
+    /// Where the lines that make it urgent end.
+    pub gist_end: usize,
+}
+
+impl From<String> for Divisible {
+    fn from(text: String) -> Self {
+        Self { gist_end: text.len(), text }
+    }
 }
 
 /// How much of a piece is printed.
@@ -169,21 +183,17 @@ impl<'a> Plan<'a> {
         let (removed, urgent, all) = (end_of(Risk::Removed), end_of(Risk::Image), pieces.len());
 
         plan.name(0..urgent);
-        let names: f64 = costs[urgent..].iter().map(|costs| costs.line).sum();
-        let reserved = names.min(NAMES_SHARE * room).min(plan.left);
-        plan.left -= reserved;
-        // At first a piece that must be cut gets half, so that it does not starve the next level.
         let mut start = removed;
         for level in pieces[removed..urgent].chunk_by(|a, b| a.risk == b.risk) {
-            plan.expand(start..start + level.len(), 0.5);
+            // What must be cut gets half, so that it does not starve the next level.
+            plan.expand(start..start + level.len(), Self::try_gist, 0.5);
             start += level.len();
         }
-        plan.left += reserved;
         plan.name(urgent..all);
-        plan.expand(removed..urgent, 1.0);
-        plan.expand(urgent..all, 1.0);
+        plan.expand(removed..urgent, Self::try_whole, 1.0);
+        plan.expand(urgent..all, Self::try_whole, 1.0);
         // The line of a removed object says nearly all.
-        plan.expand(0..removed, 1.0);
+        plan.expand(0..removed, Self::try_whole, 1.0);
         plan.kept.into_iter().map(|(kept, _)| kept).collect()
     }
 
@@ -203,25 +213,43 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Keeps whole what fits. The others divide `share` of what is then left.
-    fn expand(&mut self, places: Range<usize>, share: f64) {
-        let mut too_long = Vec::new();
-        for place in places {
-            if self.kept[place].0 != Kept::Nothing
-                && !self.try_keep(place, Kept::Whole, self.costs[place].whole)
-            {
-                too_long.push(place);
+    fn try_whole(&mut self, place: usize) -> bool {
+        self.try_keep(place, Kept::Whole, self.costs[place].whole)
+    }
+
+    fn try_part(&mut self, place: usize, part: String) -> bool {
+        let cost = self.costs[place].frame + self.limit.share(&part);
+        if cost >= self.costs[place].whole {
+            self.try_whole(place)
+        } else {
+            self.try_keep(place, Kept::Part(part), cost)
+        }
+    }
+
+    fn try_gist(&mut self, place: usize) -> bool {
+        match self.pieces[place].divisible.as_ref().map(|it| it.text.split_at(it.gist_end)) {
+            None | Some((_, "")) => self.try_whole(place),
+            Some((gist, rest)) => {
+                self.try_part(place, gist.to_owned() + &notice(rest.lines().count()))
             }
         }
+    }
+
+    /// Grows the named pieces by `attempt`. Those that it fails on divide `share` of what is left.
+    fn expand(&mut self, places: Range<usize>, attempt: fn(&mut Self, usize) -> bool, share: f64) {
+        let too_long: Vec<usize> = places
+            .filter(|&place| self.kept[place].0 != Kept::Nothing && !attempt(self, place))
+            .collect();
         let floor = self.left * (1.0 - share);
         for (done, &place) in too_long.iter().enumerate() {
-            let (Costs { line, frame, .. }, spent) = (self.costs[place], self.kept[place].1);
-            let (least, most) = (frame + MIN_PART_LINES * line, spent + self.left - floor);
-            let fair = spent + (self.left - floor) / (too_long.len() - done) as f64;
-            if let Some(text) = self.pieces[place].divisible.as_ref().filter(|_| least <= most) {
-                let part = self.limit.start_of(text, fair.max(least) - frame);
-                let cost = frame + self.limit.share(&part);
-                self.try_keep(place, Kept::Part(part), cost);
+            let Some(Divisible { text, .. }) = &self.pieces[place].divisible else { continue };
+            let head: usize = text.split_inclusive('\n').take(MIN_PART_LINES).map(str::len).sum();
+            let head = text[..text.floor_char_boundary(head.min(MIN_PART_BYTES))].to_owned();
+            let least = self.limit.share(&(head + &notice(usize::MAX)));
+            let (spent, free) = (self.kept[place].1 - self.costs[place].frame, self.left - floor);
+            if least <= spent + free {
+                let fair = spent + free / (too_long.len() - done) as f64;
+                self.try_part(place, self.limit.start_of(text, fair.max(least)));
             }
         }
     }

@@ -4,7 +4,9 @@
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
+
+use crate::diff::edit_script;
 
 const REMOVED: Style = AnsiColor::Red.on_default();
 const ADDED: Style = AnsiColor::Green.on_default();
@@ -58,7 +60,7 @@ fn paint_change(out: &mut String, olds: &[&str], news: &[&str]) {
 
 fn paint_words(old: &str, new: &str) -> (String, String) {
     let (old_words, new_words) = (words(&old[1..]), words(&new[1..]));
-    let steps = capture_diff_slices(Algorithm::Myers, &old_words, &new_words);
+    let steps = edit_script(&old_words, &new_words);
     // Lines that start differently are two things, not two versions of one.
     let first_word = |words: &[&'_ str]| {
         words

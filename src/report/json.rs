@@ -5,12 +5,13 @@ use std::fmt::Write;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::Report;
 use super::budget::{self, Kept, Limit, Piece, TooFewTokens};
 use super::entry::{Action, Block};
 use super::fold::Section;
+use super::risk::{self, Risk};
 use super::row::{Body, Mark};
 use super::units::Unit;
-use super::{Report, risk};
 use crate::diff::Subject;
 use crate::disruption::Disruption;
 use crate::yaml::path::Path;
@@ -59,9 +60,10 @@ struct Object<'r> {
     disruption_because: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     notes: Option<&'r [String]>,
-    /// Absent only where a token budget left them out.
+    changes: Vec<Change>,
+    /// How many changes a token budget left out.
     #[serde(skip_serializing_if = "Option::is_none")]
-    changes: Option<Vec<Change>>,
+    changes_left_out: Option<usize>,
 }
 
 /// A Kubernetes object has `apiVersion`, `kind` and `name`. Anything else has `file`.
@@ -130,24 +132,37 @@ pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooF
         let (errors, warnings) = (&report.errors[..], &report.warnings[..]);
         text(&Document { version: VERSION, summary, objects, errors, warnings, truncated })
     };
-    let whole = document(report.blocks.iter().map(|block| object(block, true)).collect(), None);
+    let whole = document(
+        report.blocks.iter().map(|block| object(block, &block.body.leaves(), usize::MAX)).collect(),
+        None,
+    );
     let Some(limit) = max_tokens.map(Limit::tokens).filter(|limit| limit.share(&whole) > 1.0)
     else {
         return Ok(whole);
     };
-    let pieces: Vec<Piece> = (risk::ranked(report.blocks.iter().map(Section::whole).collect())
-        .into_iter())
-    .map(|(risk, section)| {
-        let [line, whole] = [false, true].map(|whole| text(&object(section.blocks[0], whole)));
-        Piece { section, risk, line, whole, divisible: None, frame: String::new() }
-    })
-    .collect();
+    let sections = risk::ranked(report.blocks.iter().map(Section::whole).collect());
+    let pieces: Vec<Piece> = sections.into_iter().map(piece).collect();
     budget::fit(&pieces, limit, |kept| {
-        let named = pieces.iter().zip(kept).filter(|(_, kept)| **kept != Kept::Nothing);
-        let objects =
-            named.map(|(piece, kept)| object(piece.section.blocks[0], *kept == Kept::Whole));
+        let objects = pieces.iter().zip(kept).filter_map(|(piece, kept)| {
+            let most = match kept {
+                Kept::Nothing => return None,
+                Kept::Line => 0,
+                Kept::Part(lines) => lines.matches("}\n").count(),
+                Kept::Whole => usize::MAX,
+            };
+            Some(object(piece.section.blocks[0], &piece.section.ranked_leaves(), most))
+        });
         document(objects.collect(), Some(budget::shortfall(&pieces, kept)))
     })
+}
+
+/// To the budget, an object is its identity as a frame and then one line for each change.
+fn piece((risk, section): (Risk, Section<'_>)) -> Piece<'_> {
+    let leaves = section.ranked_leaves();
+    let line = text(&object(section.blocks[0], &leaves, 0));
+    let as_line = |change: Change| text(&change).trim_end().replace('\n', "\t") + "\n";
+    let whole: String = leaves.iter().filter_map(change).map(as_line).collect();
+    Piece { section, risk, frame: line.clone(), line, divisible: Some(whole.clone().into()), whole }
 }
 
 /// `value` as JSON in which nothing can act on a terminal.
@@ -170,7 +185,9 @@ fn text(value: &impl Serialize) -> String {
     safe
 }
 
-fn object(block: &Block, has_changes: bool) -> Object<'_> {
+/// `block` with the `most` first changes of its `leaves`.
+fn object<'r>(block: &'r Block, leaves: &[Unit], most: usize) -> Object<'r> {
+    let mut changes = leaves.iter().filter_map(change);
     let identity = match &block.subject {
         Subject::Object(it) => Identity {
             api_version: Some(&block.api_version),
@@ -190,7 +207,8 @@ fn object(block: &Block, has_changes: bool) -> Object<'_> {
         disruption_detail: &block.verdict.reason,
         disruption_because: block.verdict.paths.iter().map(Path::to_string).collect(),
         notes: Some(&block.notes[..]).filter(|notes| !notes.is_empty()),
-        changes: has_changes.then(|| block.body.leaves().iter().filter_map(change).collect()),
+        changes: changes.by_ref().take(most).collect(),
+        changes_left_out: Some(changes.count()).filter(|count| *count > 0),
     }
 }
 

@@ -20,10 +20,10 @@ pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooF
             let whole = written(report, [&section]);
             let divisible = match report.format {
                 Format::Tree => Some(tree::riskiest_first(&section, report.style)),
-                Format::Unified => Some(whole.clone()),
+                Format::Unified => Some(whole.clone().into()),
                 _ => None,
             };
-            let line = format!("# {}\n", summary::line(&section));
+            let line = format!("# {}\n", summary::line(&section, risk));
             Piece { section, risk, line, whole, divisible, frame: String::new() }
         })
         .collect();
@@ -51,7 +51,7 @@ pub fn written<'a>(report: &Report, sections: impl IntoIterator<Item = &'a Secti
     for section in sections {
         match report.format {
             Format::Unified => unified::write(&mut text, section.blocks[0], report.style),
-            Format::Summary => text.extend([&summary::with_verdict(section), "\n"]),
+            Format::Summary => text.extend([&summary::with_verdict(section.blocks[0]), "\n"]),
             _ => tree::write(&mut text, section, report.style),
         }
     }

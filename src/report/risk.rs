@@ -80,6 +80,13 @@ impl Section<'_> {
         self.body.units().iter().map(|unit| self.risk_of(unit)).fold(of_verdict, Risk::min)
     }
 
+    /// The smallest changes, the most pressing first.
+    pub fn ranked_leaves(&self) -> Vec<Unit<'_>> {
+        let mut leaves = self.body.leaves();
+        leaves.sort_by_cached_key(|leaf| self.risk_of(leaf));
+        leaves
+    }
+
     pub fn risk_of(&self, unit: &Unit) -> Risk {
         let keys = || unit.steps.iter().filter_map(|step| step.as_key());
         let forces_replacement = |block: &Block| {

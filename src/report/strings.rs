@@ -10,11 +10,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
 use super::blobs;
 use super::mask::Mask;
 use super::row::{Body, ChangedText, MASK, Mark, TextLine};
+use crate::diff::edit_script;
 use crate::kinds::secret_text::secrets_in;
 use crate::yaml::{Node, Value, embedded_json};
 
@@ -205,7 +206,7 @@ fn changed_lines(
     };
 
     let (mut shown, mut number) = (Vec::new(), 1);
-    for step in capture_diff_slices(Algorithm::Myers, &old_units, &new_units) {
+    for step in edit_script(&old_units, &new_units) {
         let (olds, news) = (&old_lines[step.old_range()], &new_lines[step.new_range()]);
         let is_same = step.tag() == DiffTag::Equal;
         let mut before = new.masks_against(span(news), BEFORE);

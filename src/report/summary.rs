@@ -2,25 +2,27 @@
 
 use super::entry::{Action, Block};
 use super::fold::Section;
-use crate::disruption::Disruption;
+use super::risk::Risk;
 
 /// How many columns the paths in a line may take.
 const PATH_COLUMNS: usize = 80;
 
 /// The line of the summary format, which always gives the verdict.
-pub fn with_verdict(section: &Section) -> String {
-    let Some(block) = section.owner() else { return line(section) };
+pub fn with_verdict(block: &Block) -> String {
     let notes: String = block.notes.iter().map(|note| format!("; {note}")).collect();
-    format!("{}{} # {}{notes}", name(block), changes(section), block.verdict)
+    format!("{}{} # {}{notes}", name(block), changes(&Section::whole(block)), block.verdict)
 }
 
-/// The line that a section shrinks to under a budget.
-pub fn line(section: &Section) -> String {
-    match section.owner().map(|block| (block, block.verdict.disruption)) {
-        Some((block, Disruption::InPlace | Disruption::Unknown)) => name(block) + &changes(section),
-        Some((block, level)) => format!("{} ({}){}", name(block), level.name(), changes(section)),
-        None => format!("the same change in {} objects{}", section.blocks.len(), changes(section)),
+/// The line that a section shrinks to under a budget. The shorter it is, the more can be named.
+pub fn line(section: &Section, risk: Risk) -> String {
+    let Some(block) = section.owner() else {
+        return format!("the same change in {} objects{}", section.blocks.len(), changes(section));
+    };
+    let mut line = name(block);
+    if block.verdict.disruption.is_disruptive() {
+        line.extend([" (", block.verdict.disruption.name(), ")"]);
     }
+    if risk.is_urgent() { line + &changes(section) } else { line }
 }
 
 fn name(block: &Block) -> String {
@@ -29,12 +31,11 @@ fn name(block: &Block) -> String {
 
 /// The riskiest paths that changed, and how many more did.
 fn changes(section: &Section) -> String {
-    let mut leaves = section.body.leaves();
+    let mut leaves = section.ranked_leaves();
     if section.blocks[0].action != Action::Changed || leaves.is_empty() {
         return String::new();
     }
     leaves.dedup_by(|next, kept| next.steps == kept.steps);
-    leaves.sort_by_cached_key(|leaf| section.risk_of(leaf));
     let paths = leaves.iter().map(|leaf| leaf.path().to_string());
     let mut columns = 0;
     let fits = |path: &String| {

@@ -11,6 +11,7 @@ pub fn estimate_tokens(text: &str) -> usize {
     let (mut rest, mut cost) = (text.as_bytes(), 0);
     while let Some(&first) = rest.first() {
         let run = |belongs: fn(&u8) -> bool| rest.iter().take_while(|byte| belongs(byte)).count();
+        let follows_space = text.as_bytes()[..text.len() - rest.len()].ends_with(b" ");
         let length;
         (length, cost) = match first {
             b' ' => {
@@ -30,7 +31,7 @@ pub fn estimate_tokens(text: &str) -> usize {
                 match rest.get(length) {
                     Some(b'\n') => (length + 1, cost + punctuation(length)),
                     // A dot or a dash often joins the word after it.
-                    Some(b'a'..=b'z') if length == 1 => (1, cost + JOINED),
+                    Some(b'a'..=b'z') if length == 1 && !follows_space => (1, cost + JOINED),
                     _ => (length, cost + punctuation(length)),
                 }
             }
@@ -45,7 +46,7 @@ pub fn estimate_tokens(text: &str) -> usize {
 const JOINED: usize = 8;
 
 fn punctuation(length: usize) -> usize {
-    TOKEN + length.saturating_sub(2) * 10
+    TOKEN + length.saturating_sub(2) * 12
 }
 
 fn alphanumeric(run: &[u8]) -> usize {

@@ -97,6 +97,10 @@ fn pieces(text: &str) -> Vec<Range<usize>> {
         let rest = line["---".len()..].trim();
         // A lone carriage return also ends a line, and so a comment.
         let is_bare = rest.is_empty() || (rest.starts_with('#') && !rest.contains('\r'));
+        // An empty document that `...` ends is no document at all without its `---`.
+        let mut below = text[separator + line.len()..].lines().map(str::trim_ascii_start);
+        let first_content = below.find(|line| !line.is_empty() && !line.starts_with('#'));
+        let is_bare = is_bare && !first_content.is_some_and(|line| line.starts_with("..."));
         start = separator + if is_bare { line.len() } else { 0 };
     }
     pieces.push(start..text.len());

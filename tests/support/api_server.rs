@@ -4,7 +4,7 @@
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::OnceLock;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -24,7 +24,7 @@ kube-apiserver --etcd-servers "$client" --bind-address 127.0.0.1 --advertise-add
   --secure-port "$3" --tls-cert-file server.crt --tls-private-key-file server.key \
   --token-auth-file tokens.csv --authorization-mode RBAC --endpoint-reconciler-type none \
   --service-cluster-ip-range 10.96.0.0/16 --disable-admission-plugins ServiceAccount \
-  --allow-privileged --service-account-issuer test --service-account-key-file server.key \
+  --allow-privileged --service-account-issuer test --service-account-key-file server.crt \
   --service-account-signing-key-file server.key >apiserver.log 2>&1 &
 apiserver=$!
 read -r _
@@ -40,8 +40,9 @@ struct ApiServer {
 
 impl ApiServer {
     fn shared() -> &'static Self {
-        static SERVER: OnceLock<ApiServer> = OnceLock::new();
-        SERVER.get_or_init(Self::start)
+        // If it fails to start, the other tests fail at once instead of trying again.
+        static SERVER: LazyLock<ApiServer> = LazyLock::new(ApiServer::start);
+        &SERVER
     }
 
     fn start() -> Self {
@@ -58,8 +59,10 @@ impl ApiServer {
         let mut probe = sandbox.command("kubectl");
         probe.env("KUBECONFIG", server.folder.join("kubeconfig")).args(["get", "--raw", "/readyz"]);
         while run(&mut probe).code != Some(0) {
-            let log = || std::fs::read_to_string(server.folder.join("apiserver.log")).unwrap();
-            assert!(started.elapsed() < PATIENCE, "the API server is not ready:\n{}", log());
+            let log =
+                || std::fs::read_to_string(server.folder.join("apiserver.log")).unwrap_or_default();
+            let has_hope = started.elapsed() < PATIENCE && !log().contains("command failed");
+            assert!(has_hope, "the API server is not ready:\n{}", log());
             std::thread::sleep(Duration::from_millis(200));
         }
         server

@@ -8,6 +8,7 @@ pub use sandbox::{Outcome, Sandbox, run};
 use structured_yaml_diff::yaml::{Node, Reading, read_stream};
 
 pub const FORMATTER: &str = env!("CARGO_BIN_EXE_kubectl-structured-yaml-diff");
+pub const CHANT: &str = env!("CARGO_BIN_EXE_helm-chant");
 pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// The formatter's run on two files that hold these texts.
@@ -37,4 +38,20 @@ pub fn node(text: &str) -> Node {
 
 pub fn json(node: &Node) -> String {
     serde_json::to_string(node).unwrap()
+}
+
+/// A Deployment whose pods have `pod_spec`, which is in flow style.
+pub fn deployment(pod_spec: &str) -> String {
+    object("apps/v1", "Deployment", &format!("spec: {{template: {{spec: {pod_spec}}}}}"))
+}
+
+/// A custom resource, of which nothing is known.
+pub fn widget(body: &str) -> String {
+    object("example.com/v1", "Widget", body)
+}
+
+/// A stream of `count` objects of `kind` named `web-0` and so on, each with its `body`.
+pub fn many(count: usize, kind: &str, body: impl Fn(usize) -> String) -> String {
+    let one = |n| object("v1", kind, &body(n)).replacen("web", &format!("web-{n}"), 1) + "---\n";
+    (0..count).map(one).collect()
 }

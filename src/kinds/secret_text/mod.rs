@@ -9,6 +9,12 @@ use std::ops::Range;
 /// The byte ranges of `text` that must not be printed, in order and apart.
 pub fn secrets_in(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
+    // Most values are one short word, which has no room for a name and a secret.
+    if text.len() < shapes::MIN_TOKEN_BYTES
+        && !text.bytes().any(|byte| byte <= b' ' || b":=>\"'[,".contains(&byte))
+    {
+        return found;
+    }
     shapes::find(text, &mut found);
     named::find(text, &mut found);
     manifests::find(text, &mut found);
@@ -51,7 +57,11 @@ impl<'t> Line<'t> {
 
     /// The line after its indentation and any list dashes.
     fn content(self) -> &'t str {
-        self.text.trim_ascii_start().trim_start_matches("- ").trim_ascii_start()
+        let mut content = self.text.trim_ascii_start();
+        while let Some(rest) = content.strip_prefix("- ") {
+            content = rest.trim_ascii_start();
+        }
+        content
     }
 
     fn content_column(self) -> usize {

@@ -65,6 +65,14 @@ impl<'t> Site<'t> {
 
     fn secret(&self) -> Option<Range<usize>> {
         let after = &self.text[self.name.end..self.line.end()];
+        // Most words stand in running text.
+        if let [b' ', b'a'..=b'z' | b'A'..=b'Z', ..] = after.as_bytes()
+            && self.name() != "Bearer"
+            && !self.name().starts_with('-')
+            && !self.opens_line()
+        {
+            return None;
+        }
         let after_name = after.trim_start_matches(['\\', '"', '\'', ']']);
         let rest = after_name.trim_ascii_start();
         let separator = ["=>", ":=", "=", ":"].into_iter().find(|sign| rest.starts_with(sign));

@@ -11,7 +11,10 @@ const TOKEN_PREFIXES: &[&str] = &[
     "AGE-SECRET-KEY-", "AIza", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "glrt-",
     "glsa_", "rk_live_", "sk-ant-", "sk-proj-", "sk_live_", "xapp-", "xoxb-", "xoxp-",
 ];
-const MIN_TOKEN_BYTES: usize = 20;
+const PEM_BEGIN: &str = "-----BEGIN ";
+/// As in `://a:b@`.
+const MIN_URL_BYTES: usize = 7;
+pub const MIN_TOKEN_BYTES: usize = 20;
 const MIN_BASE64_BYTES: usize = 32;
 
 /// What precedes the secret part of a chat service's URL.
@@ -24,24 +27,29 @@ const WEBHOOK_MARKERS: &[&str] = &[
 const QUERY_CREDENTIALS: &[&str] = &["code", "key", "sig", "signature", "x-amz-signature"];
 
 pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
-    private_keys(text, found);
-    if memchr::memchr2(b'/', b'@', text.as_bytes()).is_some() {
-        for (start, word) in runs(text, |byte| byte > b' ' && !b"\"'`<>".contains(&byte)) {
-            let mut report =
-                |range: Range<usize>| found.push(start + range.start..start + range.end);
-            urls(word, &mut report);
-        }
+    if text.contains(PEM_BEGIN) {
+        private_keys(text, found);
     }
-    let is_token_byte = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
-    let is_base64_byte = |byte: u8| byte.is_ascii_alphanumeric() || b"+/".contains(&byte);
-    let tokens = runs(text, is_token_byte).filter(|(_, word)| is_token(word));
-    let encoded = runs(text, is_base64_byte).filter(|(_, word)| encodes_secret(word));
-    found.extend(tokens.map(|(start, word)| start..start + word.len()));
-    let mut resume_at = 0;
-    for (start, _) in encoded {
-        if start >= resume_at {
-            resume_at = end_of_wrapped_base64(text, start);
-            found.push(start..resume_at);
+    let mut base64_end = 0;
+    let is_word_byte = |byte| byte > b' ' && !matches!(byte, b'"' | b'\'' | b'`' | b'<' | b'>');
+    for (start, word) in runs(text, is_word_byte).filter(|(_, word)| word.len() >= MIN_URL_BYTES) {
+        if word.contains("://") || word.as_bytes().contains(&b'@') {
+            urls(word, &mut |range| found.push(start + range.start..start + range.end));
+        }
+        if word.len() < MIN_TOKEN_BYTES {
+            continue;
+        }
+        let is_token_byte =
+            |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+        let tokens = runs(word, is_token_byte).filter(|(_, run)| is_token(run));
+        found.extend(tokens.map(|(at, token)| start + at..start + at + token.len()));
+        for (at, run) in
+            runs(word, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/'))
+        {
+            if start + at >= base64_end && encodes_secret(run) {
+                base64_end = end_of_wrapped_base64(text, start + at);
+                found.push(start + at..base64_end);
+            }
         }
     }
 }
@@ -59,7 +67,7 @@ fn runs(text: &str, belong: impl Fn(u8) -> bool) -> impl Iterator<Item = (usize,
 fn private_keys(text: &str, found: &mut Vec<Range<usize>>) {
     const DASHES: &str = "-----";
     let mut at = 0;
-    while let Some(start) = text[at..].find("-----BEGIN ").map(|begin| at + begin) {
+    while let Some(start) = text[at..].find(PEM_BEGIN).map(|begin| at + begin) {
         at = start + DASHES.len();
         let label = text[at..].split(['-', '\n']).next().unwrap_or_default();
         if label.contains("PRIVATE KEY") || label.contains("Static key") {
@@ -75,17 +83,23 @@ fn private_keys(text: &str, found: &mut Vec<Range<usize>>) {
 /// Reports the credentials in `word`, which may hold URLs or a database address.
 fn urls(word: &str, report: &mut impl FnMut(Range<usize>)) {
     // Go's MySQL driver takes `user:password@tcp(host)/database`.
-    if let Some(at) = word.rfind("@tcp(").or_else(|| word.rfind("@unix("))
+    let opens_address =
+        |at: &usize| ["@tcp(", "@unix("].iter().any(|it| word[*at..].starts_with(it));
+    if let Some(at) = memchr::memrchr_iter(b'@', word.as_bytes()).find(opens_address)
         && let Some(colon) = word[..at].find(':')
         && !is_blank_or_reference(&word[colon + 1..at])
     {
         report(colon + 1..at);
     }
-    let starts: Vec<usize> = word.match_indices("://").map(|(at, _)| at + "://".len()).collect();
+    let starts: Vec<usize> = memchr::memchr_iter(b':', word.as_bytes())
+        .filter(|&at| word[at..].starts_with("://"))
+        .map(|at| at + "://".len())
+        .collect();
     for (place, &start) in starts.iter().enumerate() {
         let url = &word[start..starts.get(place + 1).map_or(word.len(), |next| *next)];
         let in_word = |range: Range<usize>| start + range.start..start + range.end;
-        let webhook = WEBHOOK_MARKERS.iter().find_map(|mark| Some(url.find(mark)? + mark.len()));
+        let webhook = WEBHOOK_MARKERS.iter().find(|mark| url.contains(**mark));
+        let webhook = webhook.and_then(|mark| Some(url.find(mark)? + mark.len()));
         let parts = user_secret(url).into_iter().chain(webhook.map(|from| from..url.len()));
         parts
             .chain(query_secrets(url))

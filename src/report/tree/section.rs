@@ -5,10 +5,11 @@ use std::fmt::Write;
 
 use super::write_body;
 use crate::diff::Subject;
+use crate::report::budget::Divisible;
 use crate::report::entry::{Action, Block};
 use crate::report::fold::Section;
 use crate::report::options::Style;
-use crate::report::units::Surroundings;
+use crate::report::units::{Surroundings, Unit};
 use crate::yaml::print;
 
 pub fn write(out: &mut String, section: &Section, style: Style) {
@@ -19,33 +20,28 @@ pub fn write(out: &mut String, section: &Section, style: Style) {
 }
 
 /// The section with what matters most at its start, for a budget to cut its end off.
-pub fn riskiest_first(section: &Section, style: Style) -> String {
-    let mut out = String::new();
-    write_separator(&mut out, section);
-    let units = section.body.units();
-    let is_first: Vec<bool> =
-        units.iter().map(|it| it.is_header || section.risk_of(it).is_urgent()).collect();
-    if is_first.contains(&true)
-        && is_first.contains(&false)
-        && section.blocks[0].action == Action::Changed
-    {
+pub fn riskiest_first(section: &Section, style: Style) -> Divisible {
+    let mut text = String::new();
+    write_separator(&mut text, section);
+    let is_urgent = |unit: &Unit| unit.is_header || section.risk_of(unit).is_urgent();
+    let urgent: Vec<bool> = section.body.units().iter().map(is_urgent).collect();
+    let is_mixed = urgent.contains(&true) && urgent.contains(&false);
+    let mut gist_end = None;
+    if is_mixed && section.blocks[0].action == Action::Changed {
+        write_body(&mut text, &section.body.only(urgent.iter().copied(), Surroundings::All), style);
+        gist_end = Some(text.len());
+        text += "# its other changes:\n";
         write_body(
-            &mut out,
-            &section.body.only(is_first.iter().copied(), Surroundings::All),
-            style,
-        );
-        out += "# its other changes:\n";
-        write_body(
-            &mut out,
-            &section.body.only(is_first.iter().map(|it| !it), Surroundings::Keys),
+            &mut text,
+            &section.body.only(urgent.iter().map(|it| !it), Surroundings::Keys),
             style,
         );
     } else {
-        write_body(&mut out, &section.body, style);
+        write_body(&mut text, &section.body, style);
     }
-    write_notes(&mut out, section);
-    write_sharers(&mut out, section);
-    out
+    write_notes(&mut text, section);
+    write_sharers(&mut text, section);
+    Divisible { gist_end: gist_end.unwrap_or(text.len()), text }
 }
 
 fn write_separator(out: &mut String, section: &Section) {

@@ -137,6 +137,9 @@ impl<'p> Cursor<'p> {
         let mut joined = String::new();
         for (place, step) in steps.iter().enumerate() {
             let Step::Word(word) = step else { break };
+            if place == 0 && !word.starts_with('*') && word.bytes().next() != key.bytes().next() {
+                break;
+            }
             if place == 0 && !key.contains('.') {
                 if matches_glob(word, key) {
                     self.add(&steps[1..]);

@@ -1,0 +1,55 @@
+//! The pipeline of `docs/pipelines.md`, run as it is written there.
+
+use std::path::Path;
+
+use super::HELMS;
+use crate::support::api_server::Namespace;
+use crate::support::{PROJECT, run};
+
+#[test]
+#[ignore = "needs a cluster"]
+fn the_documented_pipeline_ends_with_a_coloured_log_a_plain_artifact_and_a_prompt() {
+    let page = std::fs::read_to_string(Path::new(PROJECT).join("docs/pipelines.md")).unwrap();
+    let script = page.split("```bash\n").nth(1).unwrap().split("```").next().unwrap();
+    for helm in HELMS {
+        let namespace = Namespace::new();
+        let sandbox = &namespace.sandbox;
+        let setup = format!(
+            "mkdir bin && ln -s \"$(command -v {helm})\" bin/helm && cp -R \"$0/testdata/chart\" chart && \
+             {helm} install web chart --set password=walnut"
+        );
+        run(namespace.command("sh").args(["-c", &setup, PROJECT])).exits(0);
+        namespace.install_plugin(helm);
+        let pipeline = |values: &str| {
+            sandbox.write("values.yaml", values);
+            let script =
+                format!("PATH=$PWD/bin:$PATH\n{}", script.replace("shop", &namespace.name));
+            run(namespace
+                .as_user("bash")
+                .env("PIPELINE_REVIEW_MAX_TOKENS", "600")
+                .args(["-c", &script]))
+        };
+
+        pipeline("password: walnut").exits(0);
+        assert!(sandbox.read("prompt.md").contains("# no differences"));
+
+        pipeline("{password: cherry, image: {tag: '2'}}")
+            .exits(2)
+            .shows("\x1b[32m+")
+            .shows("rolling")
+            .lacks("cherry");
+        let (artifact, prompt) =
+            (sandbox.read("artifacts/helm_diff_web.txt"), sandbox.read("prompt.md"));
+        assert!(
+            artifact.contains("+        image: example.com/web:2\n") && !artifact.contains('\x1b')
+        );
+        assert!(prompt.contains("example.com/web:2") && !prompt.contains("cherry"), "{prompt}");
+        assert!(tiktoken_rs::cl100k_base_singleton().encode_ordinary(&prompt).len() <= 600);
+
+        // Helm fails, and then kubectl does.
+        for values in ["image: null", "replicas: many"] {
+            pipeline(values).exits(1);
+            assert!(sandbox.read("prompt.md").contains("ERROR"), "for {values}");
+        }
+    }
+}
