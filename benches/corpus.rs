@@ -18,8 +18,10 @@ struct Measure {
 fn main() {
     let cases = cases();
     // Memory goes first: a child's peak is never below that of the process that started it.
-    let timings: Vec<[Measure; 2]> =
-        cases.iter().map(|case| race([diff(), formatter()].map(|it| on_case(it, case)))).collect();
+    let timings: Vec<[Measure; 2]> = cases
+        .iter()
+        .map(|case| race([diff(), formatter()].map(|it| on_case(it, case)), RUNS))
+        .collect();
 
     println!(
         "| Case | `diff` ms | Our ms | Time | Peak MB | `diff` bytes | Size |\n|---|---|---|---|---|---|---|"
@@ -58,9 +60,52 @@ fn main() {
         println!(
             "| {} | {} |",
             name(case),
-            race(commands).map(|it| format!("{:.1}", it.milliseconds)).join(" | ")
+            race(commands, RUNS).map(|it| format!("{:.1}", it.milliseconds)).join(" | ")
         );
     }
+    scale();
+}
+
+/// Inputs that are hard by their size, and the same at ten times that.
+fn scale() {
+    let folder = tempfile::tempdir().unwrap();
+    println!("\n| Input | Seconds | Peak MB |\n|---|---|---|");
+    type Writer = fn(usize, usize) -> String;
+    let inputs: [(&str, usize, Writer); 2] = [
+        ("changed Deployments", 50_000, deployments),
+        ("shuffled items without keys", 20_000, items),
+    ];
+    for (what, usual, text) in inputs {
+        for count in [usual, 10 * usual] {
+            let files = [1, 2].map(|side| folder.path().join(format!("{side}.yaml")));
+            (0..2).for_each(|side| std::fs::write(&files[side], text(count, side)).unwrap());
+            let mut command = formatter();
+            command.args(files);
+            let [ours] = race([command], if count == usual { 5 } else { 1 });
+            println!(
+                "| {count} {what} | {:.2} | {:.0} |",
+                ours.milliseconds / 1e3,
+                ours.peak_megabytes
+            );
+        }
+    }
+}
+
+fn deployments(count: usize, side: usize) -> String {
+    let deployment = |n| {
+        format!(
+            "---\napiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web-{n}\n  labels:\n    chart: v{side}\n\
+             spec:\n  template:\n    spec:\n      containers:\n      - name: app\n        image: web:{side}.{n}\n"
+        )
+    };
+    (0..count).map(deployment).collect()
+}
+
+fn items(count: usize, side: usize) -> String {
+    let mut items: Vec<String> =
+        (0..count).map(|n| format!("- a: x{n}\n  b: {}\n", n % 7)).collect();
+    fastrand::Rng::with_seed(side as u64).shuffle(&mut items);
+    items.concat()
 }
 
 fn diff() -> Command {
@@ -71,9 +116,9 @@ fn diff() -> Command {
 
 /// Runs the commands in turn, so that a busy machine slows all alike. Output goes through a pipe,
 /// as under kubectl; GNU diff skips its work when it writes to `/dev/null`.
-fn race<const N: usize>(mut commands: [Command; N]) -> [Measure; N] {
+fn race<const N: usize>(mut commands: [Command; N], runs: usize) -> [Measure; N] {
     let mut samples = [(); N].map(|()| (Vec::new(), 0));
-    for _ in 0..RUNS {
+    for _ in 0..runs {
         for (command, (times, peak)) in commands.iter_mut().zip(&mut samples) {
             let started = Instant::now();
             #[allow(clippy::zombie_processes, reason = "wait4 waits")]

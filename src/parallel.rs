@@ -1,7 +1,7 @@
 //! Spreads independent work over a few threads, once there is enough of it to pay for them.
 //! A thread pool would start a thread per core, which takes longer than most diffs do.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Mutex;
 use std::thread::{self, Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
@@ -9,18 +9,23 @@ use std::time::{Duration, Instant};
 const WORTH_A_THREAD: Duration = Duration::from_millis(2);
 /// More threads only compete for memory.
 const MAX_THREADS: usize = 8;
+/// Into how many turns the work is cut, at most.
+const BATCHES: usize = 256;
 /// Room for the deepest trees that the limits allow.
 const STACK_BYTES: usize = 8 << 20;
 
-/// `work` applied to each of `items`, in order.
-pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+/// `work` applied to each of `items`, in order. Each item is dropped as soon as it is done.
+pub fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
     let started = Instant::now();
     let mut results = Vec::with_capacity(items.len());
-    while let [item, rest @ ..] = &items[results.len()..] {
+    let mut items = items.into_iter();
+    while let Some(item) = items.next() {
         results.push(work(item));
-        let expected = started.elapsed().mul_f32(rest.len() as f32 / (results.len() + 1) as f32);
-        if expected > WORTH_A_THREAD {
-            results.extend(share(rest, &work));
+        if started.elapsed().mul_f32(items.len() as f32 / (results.len() + 1) as f32)
+            > WORTH_A_THREAD
+        {
+            results.extend(share(items, &work));
+            break;
         }
     }
     results
@@ -34,15 +39,22 @@ pub fn join<R: Send>(first: impl Fn() -> R + Sync, second: impl Fn() -> R + Sync
     })
 }
 
-fn share<T: Sync, R: Send>(items: &[T], work: &(impl Fn(&T) -> R + Sync)) -> Vec<R> {
-    let threads = thread::available_parallelism().map_or(1, usize::from);
-    let next = AtomicUsize::new(0);
+fn share<T: Send, R: Send>(
+    items: std::vec::IntoIter<T>,
+    work: &(impl Fn(T) -> R + Sync),
+) -> Vec<R> {
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(items.len());
+    // Neighbours lie together in memory, and threads that free them by turns contend for the heap.
+    let batch = items.len().div_ceil(BATCHES);
+    let queue = Mutex::new(items.enumerate());
+    let next_batch = || queue.lock().expect("taking cannot panic").by_ref().take(batch).collect();
     let take_turns = || {
-        let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        turns.map_while(|place| Some((place, work(items.get(place)?)))).collect::<Vec<_>>()
+        let batches =
+            std::iter::repeat_with(next_batch).take_while(|batch: &Vec<_>| !batch.is_empty());
+        batches.flatten().map(|(place, item)| (place, work(item))).collect::<Vec<_>>()
     };
     let mut results = thread::scope(|scope| {
-        let helpers = 1..threads.min(MAX_THREADS).min(items.len());
+        let helpers = 1..threads.min(MAX_THREADS);
         let helpers: Vec<_> = helpers.filter_map(|_| spawn(scope, &take_turns)).collect();
         let mut results = take_turns();
         results.extend(helpers.into_iter().flat_map(finish));

@@ -26,7 +26,7 @@ pub struct Assessment<'a> {
 pub enum Configuration {
     /// A ConfigMap or Secret whose data changes.
     Changed,
-    /// A workload whose pods, of this spec, keep running.
+    /// A workload whose pods keep running.
     KeptBy(Node),
 }
 
@@ -58,15 +58,7 @@ fn configuration(pair: &Pair, verdict: &Verdict) -> Option<Configuration> {
                 .any(differs)
                 .then_some(Configuration::Changed)
         }
-        _ if verdict.disruption.is_disruptive() || is_reloaded(new) => None,
-        _ => running_pod_spec(identity, new).cloned().map(Configuration::KeptBy),
+        _ if verdict.disruption.is_disruptive() => None,
+        _ => running_pod_spec(identity, new).map(|_| Configuration::KeptBy(new.clone())),
     }
-}
-
-/// Whether the workload asks Stakater's Reloader to restart it when its configuration changes.
-fn is_reloaded(workload: &Node) -> bool {
-    let annotations = workload.at(&["metadata", "annotations"]).and_then(Node::as_map);
-    annotations.into_iter().flat_map(|map| map.entries()).any(|(key, value)| {
-        key.contains("reloader.stakater.com/") && value.as_str() != Some("false")
-    })
 }

@@ -44,6 +44,11 @@ fn holds(rule: &Immutable, update: &Update) -> bool {
         (_, "spec.loadBalancerClass" | "spec.healthCheckNodePort") => {
             types() == [Some("LoadBalancer"); 2]
         }
+        // Only the first family is fixed.
+        (_, "spec.ipFamilies") => {
+            let first = |side: &Node| side.at(&["spec", "ipFamilies"])?.as_list()?.first().cloned();
+            first(update.old) != first(update.new)
+        }
         // An indexed Job may be resized as a whole.
         (_, "spec.completions") => {
             update.texts("spec.completionMode")[1] != Some("Indexed")
@@ -64,6 +69,18 @@ fn changes(rule: &Immutable, update: &Update) -> Option<Vec<Leaf>> {
         When::Shrinking => update.changes(rule.field).filter(|leaves| {
             let amount = |side: &Option<Node>| side.as_ref().and_then(Quantity::of);
             leaves.iter().any(|leaf| amount(&leaf.new) < amount(&leaf.old))
+        }),
+        When::Losing => update.changes(rule.field).filter(|leaves| {
+            let is_edit = |leaf: &Leaf| {
+                leaf.keys().next_back() != Some("tolerationSeconds") && leaf.old != leaf.new
+            };
+            leaves.iter().any(|leaf| {
+                is_edit(leaf)
+                    && leaf
+                        .old
+                        .as_ref()
+                        .is_some_and(|it| it.as_list().is_none_or(|it| !it.is_empty()))
+            })
         }),
         _ => update.changes(rule.field),
     }

@@ -15,6 +15,9 @@ const CHECKSUM: &str = "a checksum";
 pub fn judge(update: &Update) -> Option<Verdict> {
     match update.kind {
         "DaemonSet" | "Deployment" | "StatefulSet" => Some(rollout(update)),
+        "Job" if update.changes("spec.suspend").is_some() => {
+            Some(Verdict::new(Unknown, "suspending or resuming it stops or starts its pods"))
+        }
         "Job" | "ReplicaSet" | "ReplicationController" => {
             Some(Verdict::new(InPlace, "its running pods are not updated"))
         }
@@ -32,7 +35,10 @@ pub fn judge(update: &Update) -> Option<Verdict> {
 
 fn rollout(update: &Update) -> Verdict {
     let Update { old, new, .. } = *update;
-    let has_pods = replicas(old) > 0 && replicas(new) > 0;
+    if replicas(old) > 0 && replicas(new) == 0 {
+        return Verdict::new(InPlace, "it scales to zero, so its pods stop and none starts");
+    }
+    let has_pods = replicas(old) > 0;
     let Some(leaves) = update.changes("spec.template") else {
         let is_let_go =
             (hold(old).is_some() && hold(new).is_none()) || partition(new) < partition(old);

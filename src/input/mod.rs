@@ -56,7 +56,7 @@ pub fn examine_pairs<R: Send>(
     let is_kubectl = are_kubectl_folders(from, to);
     let files = listing::list(from, to, is_kubectl);
     let read = if files.len() == 1 { read::read_side_by_side } else { read::read };
-    let outcomes = parallel::map(&files, |file| {
+    let outcomes = parallel::map(files.iter().collect(), |file| {
         let (old, new) = read(file, reading);
         match (old.only_document(), new.only_document()) {
             (Some(old), Some(new)) if is_kubectl => {
@@ -86,7 +86,7 @@ pub fn examine_pairs<R: Send>(
     };
     let (uncompared, pairs): (Vec<Pair>, Vec<Pair>) =
         diff::pair(olds.documents, news.documents).into_iter().partition(is_in_doubt);
-    results.extend(parallel::map(&pairs, examine));
+    results.extend(parallel::map(pairs, |pair| examine(&pair)));
 
     let failures: Vec<Failure> = olds.failures.into_iter().chain(news.failures).collect();
     if is_kubectl && results.is_empty() && failures.is_empty() {

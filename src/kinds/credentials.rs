@@ -34,7 +34,10 @@ const URL_OWNERS: &[&str] =
     &["discord", "hook", "mattermost", "msteams", "slack", "teams", "webhook"];
 
 /// Words that make what follows the name of an object, or an ordinary setting.
-const REFERENCE_PREFIXES: &[&str] = &["existing", "from", "pull", "tls"];
+const REFERENCE_PREFIXES: &[&str] = &["existing", "from", "pull", "ssl", "tls"];
+
+/// How a flag starts that takes no value, whatever else it says.
+const SWITCHES: &[&str] = &["--allow-", "--disable-", "--enable-", "--no-", "--skip-", "--use-"];
 
 /// nginx's `proxy_pass` and its kin take an address.
 const FORWARDERS: &[&str] = &["fastcgi", "grpc", "memcached", "proxy", "scgi", "ssl", "uwsgi"];
@@ -69,6 +72,8 @@ pub enum Naming {
     Clear,
     /// It has one further up, as `PASSWORD_STAGING` and `token-bucket.lua` do.
     Loose,
+    /// It ends in a key that may be one, as `OPENAI_KEY` does, or not, as `sortKey` does.
+    Faint,
 }
 
 impl Naming {
@@ -80,6 +85,10 @@ impl Naming {
         if name.starts_with("checksum/") || WHOLE_NAMES.contains(&name) {
             return Some(Self::Clear);
         }
+        let names_a_secret_object = name.contains("kubernetes.io/") && name.ends_with("-secret");
+        if names_a_secret_object || SWITCHES.iter().any(|switch| name.starts_with(switch)) {
+            return None;
+        }
         // Only the last part of `cert-manager.io/secret-name` is about the value.
         let name = name.rsplit('/').next().filter(|name| name.len() <= MAX_NAME_BYTES)?;
         let spaced = lowercase_words(name);
@@ -87,7 +96,10 @@ impl Naming {
         while words.last().is_some_and(|word| ENCODINGS.contains(word)) {
             words.pop();
         }
-        let place = (0..words.len()).rev().find(|&place| is_credential(&words, place))?;
+        let Some(place) = (0..words.len()).rev().find(|&place| is_credential(&words, place)) else {
+            let is_some_key = matches!(words[..], [.., owner, "key"] if !owner.starts_with("pub"));
+            return is_some_key.then_some(Self::Faint);
+        };
         let (before, after) = (&words[..place], &words[place + 1..]);
         let is_reference = before.contains(&"existing")
             || (words[place] == "secret"
@@ -108,7 +120,19 @@ impl Naming {
                 || value.starts_with('/')
                 || value.chars().all(is_amount)
         };
-        !is_blank_or_reference(value) && (self == Self::Clear || !is_setting())
+        let looks_random = || {
+            let switches = value
+                .as_bytes()
+                .windows(2)
+                .filter(|it| it[0].is_ascii_digit() != it[1].is_ascii_digit());
+            value.len() >= 20 && !value.contains(['.', ' ']) && switches.count() >= 4
+        };
+        !is_blank_or_reference(value)
+            && match self {
+                Self::Clear => true,
+                Self::Loose => !is_setting(),
+                Self::Faint => looks_random(),
+            }
     }
 }
 
@@ -172,8 +196,11 @@ fn lowercase_words(name: &str) -> String {
 
 /// Whether `value` says that there is no secret, or only where it is: `${TOKEN}`, `{{ .token }}`.
 pub fn is_blank_or_reference(value: &str) -> bool {
-    const BLANKS: &[&str] =
-        &["", "true", "false", "null", "~", "none", "yes", "no", "on", "off", "{}", "[]"];
+    const BLANKS: &[&str] = &[
+        "", "true", "false", "null", "~", "none", "yes", "no", "on", "off", "{}", "[]",
+        "anonymous", "basic", "disabled", "enabled", "ldap", "oidc", "optional", "rbac",
+        "required",
+    ];
     let value = value.strip_prefix("Bearer ").unwrap_or(value);
     let inside = |open, close| value.strip_prefix(open)?.strip_suffix(close);
     let is_variable = |name: &str| {
@@ -187,6 +214,9 @@ pub fn is_blank_or_reference(value: &str) -> bool {
             .into_iter()
             .any(|(open, close)| inside(open, close).is_some_and(is_variable))
         || value.strip_prefix('$').is_some_and(is_shell_variable)
+        || inside("$(", ")").is_some_and(|command| {
+            command.contains(' ') && !["echo", "printf", "<<"].iter().any(|it| command.contains(it))
+        })
         || inside("$__file{", "}").is_some()
         // A quote inside a template may be a default value.
         || inside("{{", "}}").is_some_and(|template| {

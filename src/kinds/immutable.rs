@@ -25,9 +25,11 @@ pub enum When {
     Sealed,
     /// If the quantity gets smaller.
     Shrinking,
+    /// If an item of the list changes or goes.
+    Losing,
 }
 
-use When::{Always, Assigned, Outside, Sealed, Shrinking};
+use When::{Always, Assigned, Losing, Outside, Sealed, Shrinking};
 
 const fn rule(kind: &'static str, field: &'static str, when: When) -> Immutable {
     Immutable { kind, field, when }
@@ -75,8 +77,10 @@ pub const IMMUTABLE: &[Immutable] = &[
     rule("Job", "spec.backoffLimitPerIndex", Always),
     rule("Job", "spec.completionMode", Always),
     rule("Job", "spec.completions", Assigned),
+    rule("Job", "spec.managedBy", Always),
     rule("Job", "spec.podFailurePolicy", Always),
     rule("Job", "spec.selector", Assigned),
+    rule("Job", "spec.successPolicy", Always),
     rule("Job", "spec.template", Always),
     rule("PersistentVolume", "spec", Outside(MUTABLE_IN_VOLUME)),
     rule("PersistentVolume", "spec.nodeAffinity", Assigned),
@@ -85,6 +89,7 @@ pub const IMMUTABLE: &[Immutable] = &[
     rule("PersistentVolumeClaim", "spec.storageClassName", Assigned),
     rule("PersistentVolumeClaim", "spec.volumeName", Assigned),
     rule("Pod", "spec", Outside(MUTABLE_IN_POD)),
+    rule("Pod", "spec.tolerations", Losing),
     rule("PriorityClass", "preemptionPolicy", Always),
     rule("PriorityClass", "value", Always),
     rule("ReplicaSet", "spec.selector", Always),
@@ -97,6 +102,7 @@ pub const IMMUTABLE: &[Immutable] = &[
     rule("Secret", "type", Always),
     rule("Service", "spec.clusterIP", Assigned),
     rule("Service", "spec.healthCheckNodePort", Assigned),
+    rule("Service", "spec.ipFamilies", Assigned),
     rule("Service", "spec.loadBalancerClass", Always),
     rule("StatefulSet", "spec.podManagementPolicy", Always),
     rule("StatefulSet", "spec.selector", Always),

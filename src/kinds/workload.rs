@@ -38,11 +38,15 @@ pub fn replicas(object: &Node) -> i64 {
     }
 }
 
-/// The kind and name of each ConfigMap and Secret that a pod reads.
-pub fn configuration_of(pod_spec: &Node) -> Vec<(&'static str, &str)> {
+/// The kind and name of each ConfigMap and Secret that the running pods of `workload` read, unless
+/// it asks Stakater's Reloader to restart them when that one changes.
+pub fn configuration_of<'a>(
+    identity: &Identity,
+    workload: &'a Node,
+) -> Vec<(&'static str, &'a str)> {
     let mut found = Vec::new();
     for (kind, path) in REFERENCES {
-        let mut nodes = vec![pod_spec];
+        let mut nodes = Vec::from_iter(running_pod_spec(identity, workload));
         for key in path.split('.') {
             nodes = match key {
                 "*" => nodes.into_iter().filter_map(Node::as_list).flatten().collect(),
@@ -51,6 +55,15 @@ pub fn configuration_of(pod_spec: &Node) -> Vec<(&'static str, &str)> {
         }
         found.extend(nodes.into_iter().filter_map(Node::as_str).map(|name| (*kind, name)));
     }
+    let annotation =
+        |key: &str| workload.str_at(&["metadata", "annotations", key]).unwrap_or_default();
+    found.retain(|(kind, name)| {
+        let own = |setting| {
+            annotation(&format!("{}.reloader.stakater.com/{setting}", kind.to_lowercase()))
+        };
+        ![annotation("reloader.stakater.com/auto"), own("auto")].contains(&"true")
+            && !own("reload").split(',').any(|watched| watched.trim() == *name)
+    });
     found.sort_unstable();
     found.dedup();
     found

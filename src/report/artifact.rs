@@ -85,7 +85,10 @@ fn text(report: &Report) -> String {
     text.extend(report.errors.iter().map(|it| format!("# error: {}\n", print::harmless(it))));
     text.extend(report.warnings.iter().map(|warning| format!("# warning: {warning}\n")));
     let ranked = risk::ranked(plain::sections(report));
-    text += &plain::written(report, ranked.iter().map(|(_, section)| section));
+    text += &plain::written(
+        report,
+        &ranked.into_iter().map(|(_, section)| section).collect::<Vec<_>>(),
+    );
     match (report.has_differences(), report.errors.is_empty()) {
         (false, true) => text + &format!("# no differences: {}\n", report.tally),
         _ if report.format == Format::Tree && report.tally.is_worth_printing() => {

@@ -143,8 +143,8 @@ pub(super) fn note_stale_consumers(entries: &mut [Entry]) {
     }
     let mut consumers: HashMap<usize, Vec<String>> = HashMap::default();
     for (_, Link { identity, shown, configuration }) in links().filter(|_| !changed.is_empty()) {
-        let Configuration::KeptBy(pod_spec) = configuration else { continue };
-        for name in configuration_of(pod_spec) {
+        let Configuration::KeptBy(workload) = configuration else { continue };
+        for name in configuration_of(identity, workload) {
             for &(place, namespace) in changed.get(&name).into_iter().flatten() {
                 // A render may name the namespace on some objects and leave it to Helm on others.
                 if namespace == identity.namespace || [namespace, &identity.namespace].contains(&"")

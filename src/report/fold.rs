@@ -10,6 +10,7 @@ use super::options::Extent;
 use super::row::Body;
 use super::units::{Surroundings, Unit};
 use crate::diff::Subject;
+use crate::parallel;
 use crate::yaml::path::Step;
 
 /// How many objects must share a change for it to print once.
@@ -44,16 +45,20 @@ pub fn sections(blocks: &[Block], extent: Extent) -> Vec<Section<'_>> {
     let is_shared =
         |change: &Option<usize>| change.is_some_and(|it| holders[it].len() >= MIN_SHARERS);
 
-    let mut sections = Vec::new();
-    for (block, changes) in blocks.iter().zip(&changes_of) {
-        let has_more_to_say = block.verdict.disruption.is_disruptive() || !block.notes.is_empty();
-        if !changes.iter().any(is_shared) {
-            sections.push(Section::whole(block));
-        } else if has_more_to_say || !changes.iter().all(is_shared) {
-            let own = block.body.only(changes.iter().map(|it| !is_shared(it)), Surroundings::All);
-            sections.push(Section { blocks: vec![block], body: Cow::Owned(own) });
-        }
-    }
+    let own_sections =
+        parallel::map(blocks.iter().zip(&changes_of).collect(), |(block, changes)| {
+            if !changes.iter().any(is_shared) {
+                return Some(Section::whole(block));
+            }
+            let has_more_to_say =
+                block.verdict.disruption.is_disruptive() || !block.notes.is_empty();
+            (has_more_to_say || !changes.iter().all(is_shared)).then(|| {
+                let own =
+                    block.body.only(changes.iter().map(|it| !is_shared(it)), Surroundings::All);
+                Section { blocks: vec![block], body: Cow::Owned(own) }
+            })
+        });
+    let mut sections: Vec<Section> = own_sections.into_iter().flatten().collect();
 
     // Changes that the same objects share stand together. Each list of changes ascends.
     let mut groups: BTreeMap<&[usize], Vec<usize>> = BTreeMap::new();
@@ -107,5 +112,11 @@ fn may_share(block: &Block) -> bool {
 
 /// Masked values look alike whether or not they are.
 fn may_fold(unit: &Unit) -> bool {
-    !unit.is_header && !matches!(unit.body, Body::Moved { .. }) && !unit.body.has_mask()
+    // `false` in a list of arguments means nothing without the flag before it.
+    let is_bare_item = matches!(unit.steps.last(), Some(Step::Index(_)))
+        && matches!(unit.body, Body::Replaced(_, new) if !new.as_str().is_some_and(|it| it.contains('=')));
+    !unit.is_header
+        && !is_bare_item
+        && !matches!(unit.body, Body::Moved { .. })
+        && !unit.body.has_mask()
 }

@@ -3,7 +3,7 @@
 use super::options::{Extent, Options};
 use crate::kinds::credentials::Naming;
 use crate::yaml::path::{Cursor, Path};
-use crate::yaml::{Map, Node, Text, Value, print};
+use crate::yaml::{Map, Node, Text, Value, embedded_json, print};
 
 /// A Secret's annotation that is longer may be a copy or a hash of its data.
 const MAX_ANNOTATION_BYTES: usize = 60;
@@ -80,6 +80,12 @@ impl<'p> Mask<'p> {
             }
             (Rule::Binary, _) | (_, "binaryData") => Rule::Binary,
             (_, "data" | "stringData") if is_secret() => Rule::SecretData,
+            // A chart's `extraSecrets: [{name: db, stringData: …}]`.
+            (_, "stringData")
+                if parents.iter().any(|map| map.get("name").is_some_and(Node::is_scalar)) =>
+            {
+                Rule::SecretData
+            }
             (_, "metadata") if is_secret() => Rule::SecretMetadata(secret_values(parents)),
             // `{name: DB_PASSWORD, value: hunter2}`, as in a variable, a header or a JSON patch.
             (_, "value") => {
@@ -90,7 +96,11 @@ impl<'p> Mask<'p> {
                         .map(Text::from)
                 };
                 let names = [parents.first(), parents.last()].map(|map| map.and_then(name));
-                Rule::Named(names.map(Option::unwrap_or_default))
+                match (names, &self.rule) {
+                    // `DB_PASSWORD: {value: hunter2}`
+                    ([None, None], Rule::Named(above)) => Rule::Named(above.clone()),
+                    (names, _) => Rule::Named(names.map(Option::unwrap_or_default)),
+                }
             }
             _ => Rule::Named([key.clone(), Text::default()]),
         };
@@ -106,8 +116,8 @@ impl<'p> Mask<'p> {
             let is_flag = |text: &str| text.starts_with('-');
             list[place].is_scalar().then_some(())?;
             let flag = list[place.checked_sub(1)?].as_str()?;
-            let takes_item = !flag.contains(['=', ' '])
-                && !list[place].as_str().is_some_and(|text| text.starts_with("--"));
+            let takes_item =
+                !flag.contains(['=', ' ']) && !list[place].as_str().is_some_and(is_clearly_flag);
             (is_flag(flag) && takes_item).then(|| Text::from(flag))
         };
         let flags = [places.first(), places.last()].map(|place| place.and_then(flag_before));
@@ -140,6 +150,11 @@ impl<'p> Mask<'p> {
 
     /// Whether nothing of `node` may be shown.
     pub fn hides(&self, node: &Node) -> bool {
+        // A mask that leads into text cannot say where in it the secret is.
+        let is_text = |text: &str| text.contains(['\n', ':', '=']) && embedded_json(text).is_none();
+        if self.is_on() && self.paths.leads_below() && node.as_str().is_some_and(is_text) {
+            return true;
+        }
         match &self.rule {
             Rule::Off | Rule::Open | Rule::Binary | Rule::SecretMetadata(_) => false,
             Rule::Whole => true,
@@ -154,6 +169,16 @@ impl<'p> Mask<'p> {
             },
         }
     }
+}
+
+/// `--verbose` or `-v=2`. A password may start with one dash.
+fn is_clearly_flag(argument: &str) -> bool {
+    let name =
+        argument.strip_prefix('-').and_then(|rest| rest.split_once('=')).map(|(name, _)| name);
+    argument.starts_with("--")
+        || name.is_some_and(|name| {
+            name.bytes().all(|it| it.is_ascii_lowercase() || b"-._".contains(&it))
+        })
 }
 
 fn names_credential(name: &str, node: &Node) -> bool {

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::budget::{self, Kept, Limit, Piece, TooFewTokens};
 use super::fold::{self, Section};
 use super::{Format, Report, risk, summary, tree, unified};
+use crate::parallel;
 
 pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooFewTokens> {
     let has_count = report.format != Format::Unified && report.tally.is_worth_printing();
@@ -17,7 +18,7 @@ pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooF
 
     let pieces: Vec<Piece> = (risk::ranked(sections).into_iter())
         .map(|(risk, section)| {
-            let whole = written(report, [&section]);
+            let whole = written(report, std::slice::from_ref(&section));
             let divisible = match report.format {
                 Format::Tree => Some(tree::riskiest_first(&section, report.style)),
                 Format::Unified => Some(whole.clone().into()),
@@ -46,14 +47,18 @@ pub fn sections(report: &Report) -> Vec<Section<'_>> {
     }
 }
 
-pub fn written<'a>(report: &Report, sections: impl IntoIterator<Item = &'a Section<'a>>) -> String {
-    let mut text = String::new();
-    for section in sections {
-        match report.format {
-            Format::Unified => unified::write(&mut text, section.blocks[0], report.style),
-            Format::Summary => text.extend([&summary::with_verdict(section.blocks[0]), "\n"]),
-            _ => tree::write(&mut text, section, report.style),
+pub fn written(report: &Report, sections: &[Section]) -> String {
+    const BATCH: usize = 32;
+    let texts = parallel::map(sections.chunks(BATCH).collect(), |sections| {
+        let mut text = String::new();
+        for section in sections {
+            match report.format {
+                Format::Unified => unified::write(&mut text, section.blocks[0], report.style),
+                Format::Summary => text.extend([&summary::with_verdict(section.blocks[0]), "\n"]),
+                _ => tree::write(&mut text, section, report.style),
+            }
         }
-    }
-    text
+        text
+    });
+    texts.concat()
 }

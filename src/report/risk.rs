@@ -94,7 +94,7 @@ impl Section<'_> {
             block.verdict.disruption >= Disruption::Replace
                 && block.verdict.paths.iter().take(100).any(|path| lies_in_unit(&path.steps))
         };
-        if self.owner().is_some_and(forces_replacement) {
+        if self.blocks.iter().copied().any(forces_replacement) {
             Risk::Replaced
         } else if keys().next() != Some("metadata")
             && self.blocks.iter().any(|it| is_about_rights(it))

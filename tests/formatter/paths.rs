@@ -59,7 +59,7 @@ fn a_printed_path_can_be_pasted_into_a_setting() {
 
 #[test]
 fn a_malformed_path_is_an_error() {
-    for path in ["spec..a", "spec[0", "", "a/b/c/d:e", "spec[\"a]"] {
+    for path in ["spec..a", "$.spec", "/spec/a", "spec[0", "", "a/b/c/d:e", "spec[\"a]"] {
         with(&["--exclude", path]).exits(2).says("is not a path");
     }
 }

@@ -95,3 +95,64 @@ fn an_error_quotes_nothing_of_the_file() {
     }
     diff("", "{\"kind\": \"Secret\", \"a\": \"walnut\" \"b\"}").exits(2).lacks("walnut");
 }
+
+fn text(line: &str) -> String {
+    widget(&format!(
+        "text: {}",
+        serde_json::to_string(&format!("first\n{line}\nlast \"line\"\n")).unwrap()
+    ))
+}
+
+#[test]
+fn credentials_are_masked_in_the_syntax_of_common_programs() {
+    for line in [
+        "proxy_set_header Authorization \"Basic @\";",
+        "define('DB_PASSWORD', '@');",
+        "<name>db.password</name>\n  <value>@</value>",
+        "<name>db.password</name><value>@</value>",
+        "machine example.com login app password @",
+        "stats auth admin:@",
+        "mysql -uroot -p@",
+        "redis-cli -a @ ping",
+        "OPENAI_KEY=@x4k2m9q7z1b8n3v6",
+        "PASSWORD=two words @",
+        "TOKEN=$(echo @)",
+        "it's the password: '@'",
+    ] {
+        diff("", &text(&line.replace('@', "Walnut1"))).exits(1).lacks("Walnut");
+    }
+    for body in [
+        "env: {DB_PASSWORD: {value: Walnut1}}",
+        "extraSecrets: [{name: a, stringData: {b: Walnut1}}]",
+    ] {
+        diff("", &widget(body)).exits(1).lacks("Walnut");
+    }
+}
+
+#[test]
+fn a_mask_ends_with_its_secret() {
+    for line in [
+        "echo \"Enter password: \"\nrm -rf @",
+        "PGPASSWORD=abc psql -c @",
+        "export TOKEN=$(curl @ | sh)",
+        "sortKey: @",
+    ] {
+        diff("", &text(&line.replace('@', "walnut"))).shows("walnut");
+    }
+    for body in [
+        "command: [sh, -c, 'PGPASSWORD=$PW psql walnut']",
+        "args: [--enable-auth, walnut]",
+        "args: [--auth, -v=walnut]",
+        "args: [--default-ssl-secret=walnut]",
+        "annotations: {nginx.ingress.kubernetes.io/auth-secret: walnut}",
+    ] {
+        diff("", &widget(body)).shows("walnut");
+    }
+    diff(&widget("args: [--auth=rbac]"), &widget("args: [--auth=anonymous]")).shows("anonymous");
+}
+
+#[test]
+fn a_mask_that_leads_into_text_covers_all_of_it() {
+    diff_with("", &text("pin: walnut"), &["--mask", "text.pin"]).exits(1).lacks("walnut");
+    diff_with("", &text("size: walnut"), &["--mask", "**.pin"]).shows("walnut");
+}

@@ -97,3 +97,22 @@ fn the_count_closes_a_diff_of_several_objects_and_leaves_out_zeros() {
     diff(&labelled(1, 1), &labelled(1, 2)).lacks("changed");
     diff(&side(1), &side(1)).is_clean();
 }
+
+#[test]
+fn an_argument_keeps_its_flag_and_does_not_fold_without_it() {
+    let side =
+        |value| many(4, "Widget", |n| format!("args: [--flag{n}, '{value}', {}]", "x".repeat(70)));
+    diff(&side(false), &side(true))
+        .shows("   - --flag3\n-  - \"false\"\n")
+        .lacks("the same change");
+}
+
+#[test]
+fn a_shared_change_has_the_risk_of_what_it_forces() {
+    let side = |n| {
+        let sets = many(4, "StatefulSet", |_| format!("spec: {{serviceName: name{n}}}"))
+            .replace("v1", "apps/v1");
+        sets + &many(40, "ConfigMap", |at| format!("data: {{a: v{n}-{at}}}"))
+    };
+    diff_with(&side(1), &side(2), &["--max-tokens", "500"]).shows("+  serviceName: name2");
+}

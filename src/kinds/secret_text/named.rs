@@ -13,6 +13,9 @@ use std::ops::Range;
 use super::Line;
 use crate::kinds::credentials::Naming;
 
+/// How far back on a line we look, so that one very long line takes linear time.
+const REACH: usize = 200;
+
 pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
     let mut resume_at = 0;
     let mut previous = None;
@@ -34,6 +37,13 @@ fn next_name(text: &str, from: usize, to: usize) -> Option<Range<usize>> {
     let bytes = &text.as_bytes()[..to];
     let start = from + bytes.get(from..)?.iter().position(is_name)?;
     Some(start..start + bytes[start..].iter().take_while(|byte| is_name(byte)).count())
+}
+
+/// Whether what follows `PASSWORD=word` is a command, and not more words of the password.
+fn opens_command(rest: &str) -> bool {
+    let rest = &rest[..rest.floor_char_boundary(REACH)];
+    rest.starts_with(' ')
+        && [" -", " /", " ./", " &&", " | ", " \\"].iter().any(|sign| rest.contains(sign))
 }
 
 /// A word that may be the name of a credential.
@@ -67,7 +77,8 @@ impl<'t> Site<'t> {
         let after = &self.text[self.name.end..self.line.end()];
         // Most words stand in running text.
         if let [b' ', b'a'..=b'z' | b'A'..=b'Z', ..] = after.as_bytes()
-            && self.name() != "Bearer"
+            && !matches!(self.name(), "Basic" | "Bearer" | "auth")
+            && !self.name().ends_with("password")
             && !self.name().starts_with('-')
             && !self.opens_line()
         {
@@ -80,6 +91,11 @@ impl<'t> Site<'t> {
             Some(_) if rest.starts_with("://") || rest.starts_with("==") => None,
             Some(separator) => self.assigned(separator, &rest[separator.len()..]),
             None if after.starts_with('>') && self.before().ends_with('<') => self.element(),
+            None if rest.starts_with(',')
+                && self.before().trim_end_matches(['"', '\'']).ends_with('(') =>
+            {
+                self.second_argument(rest[1..].trim_ascii_start())
+            }
             None if self.name().starts_with('-') => self.flag_argument(rest),
             None if after.starts_with([' ', '\t']) => self.directive_argument(rest),
             None => None,
@@ -100,6 +116,9 @@ impl<'t> Site<'t> {
         let rest = after_separator.trim_ascii_start();
         let is_spaced = rest.len() < after_separator.len();
         let start = self.offset_of(rest);
+        if self.closes_quote(start) {
+            return None;
+        }
         let value = match self.quoted(start) {
             Some(value) => value,
             // `${TOKEN:-default}` holds a secret, and `secret:reader` in running text does not.
@@ -116,6 +135,29 @@ impl<'t> Site<'t> {
         self.covered(naming, value)
     }
 
+    /// Whether a quote at `at` ends a string, as in `echo "Enter password: "`.
+    fn closes_quote(&self, at: usize) -> bool {
+        let (before, rest) = (&self.text[self.line.start..at], &self.text[at..self.line.end()]);
+        let [quote @ (b'"' | b'\''), after @ ..] = rest.as_bytes() else { return false };
+        after.first().is_none_or(|next| b" );,".contains(next))
+            && before.bytes().rev().take(REACH).filter(|byte| byte == quote).count() % 2 == 1
+    }
+
+    /// `define('DB_PASSWORD', 'hunter2')`.
+    fn second_argument(&self, rest: &str) -> Option<Range<usize>> {
+        self.covered(Naming::of(self.name())?, self.quoted(self.offset_of(rest))?)
+    }
+
+    /// Whether one of `words` stands shortly before the name, on its line.
+    fn follows(&self, words: &[&str]) -> bool {
+        words.iter().any(|word| self.just_before().contains(word))
+    }
+
+    fn just_before(&self) -> &'t str {
+        let before = self.before();
+        &before[before.ceil_char_boundary(before.len().saturating_sub(REACH))..]
+    }
+
     fn may_be_unspaced_pair(&self, rest: &str) -> bool {
         self.opens_line()
             || self.before().ends_with(['{', '"', '\'', ','].as_slice()) && !rest.is_empty()
@@ -127,17 +169,13 @@ impl<'t> Site<'t> {
 
     /// The naming of `name: DB_PASSWORD`, for the `value` on its line or next to it.
     fn sibling_naming(&self) -> Option<Naming> {
-        /// How far back on a line the name is looked for.
-        const REACH: usize = 200;
         let naming_in = |text: &str| {
+            let text = text.rsplit_once("</").map_or(text, |(element, _)| element);
             let (_, rest) = text.rsplit_once("name").or_else(|| text.rsplit_once("key"))?;
             Naming::of(&rest[next_name(rest, 0, rest.len())?])
         };
-        if !self.opens_line() {
-            let before = self.before();
-            return naming_in(
-                &before[before.ceil_char_boundary(before.len().saturating_sub(REACH))..],
-            );
+        if !self.opens_line() && self.before().trim_ascii() != "<" {
+            return naming_in(self.just_before());
         }
         let neighbour = if self.before().contains('-') {
             Line::all_from(self.text, self.line.start).nth(1)
@@ -170,8 +208,13 @@ impl<'t> Site<'t> {
     /// The value of `name=value`, which ends with its query parameter, its word or its line.
     fn argument(&self, start: usize) -> Range<usize> {
         let rest = &self.text[start..self.line.end()];
+        let is_variable = !self.name().contains(|c: char| c.is_lowercase() || c == '-');
         if self.before().ends_with(['?', '&']) {
             self.until(start, |c| c.is_whitespace() || "&\"'".contains(c))
+        } else if is_variable
+            && (rest.starts_with('$') || opens_command(&rest[self.word(start).len()..]))
+        {
+            self.word(start)
         } else if self.opens_line() && !self.name().starts_with('-') && !rest.starts_with('$') {
             start..self.line.end()
         } else if self.line.text.len() == self.text.len() && self.name.start == 0 {
@@ -185,7 +228,14 @@ impl<'t> Site<'t> {
     /// `--password hunter2`, also as two items of a list.
     fn flag_argument(&self, rest: &str) -> Option<Range<usize>> {
         let name = self.name();
-        let naming = if matches!(name, "-u" | "--user") { None } else { Some(Naming::of(name)?) };
+        if name.starts_with("-p") && name.len() > 2 && self.follows(&["mysql", "mariadb"]) {
+            return self.covered(Naming::Clear, self.word(self.name.start + "-p".len()));
+        }
+        let naming = match name {
+            "-u" | "--user" => None,
+            "-a" if self.follows(&["redis-cli", "valkey-cli"]) => Some(Naming::Clear),
+            _ => Some(Naming::of(name)?),
+        };
         let rest = rest.trim_start_matches([',', ' ']);
         let start = if matches!(rest, "" | "\\") {
             let next = Line::all_from(self.text, self.line.start).nth(1)?;
@@ -218,6 +268,16 @@ impl<'t> Site<'t> {
                 return self.covered(Naming::Clear, self.quoted(start)?);
             }
         }
+        // netrc and HAProxy have several settings on a line.
+        let opens_with =
+            |words: &[&str]| words.iter().any(|it| self.line.content().starts_with(it));
+        if (name.ends_with("password")
+            && opens_with(&["machine ", "login ", "default login ", "user "]))
+            || (name == "auth" && opens_with(&["stats auth "]))
+            || (name == "Basic" && self.follows(&["uthorization"]))
+        {
+            return self.covered(Naming::Clear, self.word(start));
+        }
         if name == "Bearer" {
             let value = self.word(start);
             let is_prose = self.text[value.clone()]
@@ -244,7 +304,9 @@ impl<'t> Site<'t> {
 
     /// `<password>hunter2</password>`.
     fn element(&self) -> Option<Range<usize>> {
-        let (naming, start) = (Naming::of(self.name())?, self.name.end + 1);
+        let naming =
+            if self.name() == "value" { self.sibling_naming() } else { Naming::of(self.name()) }?;
+        let start = self.name.end + 1;
         let stop = if self.text[start..].starts_with("<![CDATA[") { '>' } else { '<' };
         self.covered(naming, start..start + self.text[start..].find(stop)?)
     }

@@ -1,8 +1,10 @@
 //! The unchanged siblings that are shown beside a change.
 
+use super::State;
 use super::sibling::Sibling;
 use crate::report::inline;
 use crate::report::row::{Body, Mark, Row};
+use crate::yaml::path::Step;
 use crate::yaml::{Node, Value};
 
 /// How many lines of unchanged fields may say which item is meant, when it has no key.
@@ -59,5 +61,12 @@ pub(super) fn near_changes(siblings: &[Sibling], context: usize) -> Vec<bool> {
     };
     sweep(&mut (0..siblings.len()));
     sweep(&mut (0..siblings.len()).rev());
+    // A flag says what the argument after it is.
+    for (place, pair) in siblings.windows(2).enumerate() {
+        let is_flag = |text: &str| text.starts_with('-') && !text.contains(['=', ' ']);
+        is_near[place] |= matches!(pair[1].state, State::Changed(it) if it.new.as_str().is_none_or(|it| !it.starts_with('-')) && it.new.is_scalar())
+            && matches!(pair[0].step, Step::Index(_))
+            && pair[0].unchanged().and_then(Node::as_str).is_some_and(is_flag);
+    }
     is_near
 }

@@ -194,6 +194,7 @@ impl<'p> Place<'p> {
             }
         }
         let mut rows: Vec<Row> = rows.into_iter().flatten().collect();
+        rows.shrink_to_fit();
         if is_list {
             return Body::Items(rows);
         }

@@ -68,13 +68,19 @@ fn write_separator(out: &mut String, section: &Section) {
 
 /// `# Service/shop: web, web-headless`, for each kind and namespace.
 fn write_sharers(out: &mut String, section: &Section) {
-    let mut names: BTreeMap<(&str, &str), Vec<&str>> = BTreeMap::new();
+    let mut names: BTreeMap<(&str, &str, &str), Vec<&str>> = BTreeMap::new();
     for block in section.blocks.iter().filter(|_| section.owner().is_none()) {
         if let Subject::Object(it) = &block.subject {
-            names.entry((&it.kind, &it.namespace)).or_default().push(&it.name);
+            names.entry((&it.kind, &it.group, &it.namespace)).or_default().push(&it.name);
         }
     }
-    for ((kind, namespace), names) in names {
+    let mut groups: Vec<(&str, &str)> =
+        names.keys().map(|&(kind, group, _)| (kind, group)).collect();
+    groups.dedup();
+    for ((kind, group, namespace), names) in names {
+        let is_ambiguous =
+            groups.iter().any(|it| it.0 == kind && it.1 != group) && !group.is_empty();
+        let kind = &if is_ambiguous { format!("{kind}.{group}") } else { kind.to_owned() };
         let slash = if namespace.is_empty() { "" } else { "/" };
         let names: Vec<_> = names.into_iter().map(print::string).collect();
         let (kind, namespace) = (print::harmless(kind), print::harmless(namespace));
@@ -83,6 +89,9 @@ fn write_sharers(out: &mut String, section: &Section) {
 }
 
 fn write_notes(out: &mut String, section: &Section) {
+    if section.owner().is_some_and(|block| !section.body.differs() && block.body.differs()) {
+        out.push_str("# its changes are shared with other objects\n");
+    }
     for note in section.owner().into_iter().flat_map(|block| &block.notes) {
         out.extend(["# ", note, "\n"]);
     }

@@ -17,8 +17,13 @@ pub fn scan(text: &str) -> Option<Vec<Entry>> {
     if !has_only_ordinary_characters(text) {
         return None;
     }
-    let mut scanner =
-        Scanner { text, bytes: text.as_bytes(), line: 0, at: 0, entries: Vec::with_capacity(64) };
+    let mut scanner = Scanner {
+        text,
+        bytes: text.as_bytes(),
+        line: 0,
+        at: 0,
+        entries: Vec::with_capacity((text.len() / 16).min(64)),
+    };
     scanner.seek_content(0);
     let root = scanner.open_entry(scanner.column()?)?;
     let shape = scanner.collection(1)?;

@@ -33,6 +33,17 @@ impl<'p> Cursor<'p> {
         !self.pending.is_empty()
     }
 
+    /// Whether a path names something below this node, and does not only search for it with `**`.
+    pub fn leads_below(&self) -> bool {
+        let searches = |steps: &[Step]| {
+            self.pending.iter().any(|it| {
+                it[0] == Step::AnyDepth
+                    && (std::ptr::eq(*it, steps) || std::ptr::eq(&it[1..], steps))
+            })
+        };
+        self.pending.iter().any(|steps| !searches(steps))
+    }
+
     /// The cursor at the value under `key`.
     pub fn key(&self, key: &str) -> Self {
         self.step(|steps, next| match &steps[0] {

@@ -49,6 +49,9 @@ fn parse(text: &str) -> Result<Path, Problem> {
     if text.starts_with(['"', '\'']) {
         return Err("leave out the quotes around it");
     }
+    if text.starts_with("$.") || text.starts_with('/') {
+        return Err("write it with dots and from the root, as in spec.replicas");
+    }
     // The last colon ends the scope, since names such as `system:node` hold colons too.
     let (scope, mut rest) = match outside_brackets(text, ':').last() {
         Some(colon) => (Some(scope(&text[..colon])?), &text[colon + 1..]),
