@@ -63,7 +63,8 @@ pub fn edited(rng: &mut Rng, node: &Node) -> Node {
             edited_children(rng, items, |rng| tree(rng, 2), edited).into_iter().collect()
         }
         Value::String(old) if rng.u8(..6) == 0 => {
-            old.replacen(pick(rng, WORDS), pick(rng, WORDS), 1).as_str().into()
+            let (word, replacement) = (pick(rng, WORDS), pick(rng, WORDS));
+            old.replacen(word, replacement, 1).as_str().into()
         }
         _ if rng.u8(..8) == 0 => tree(rng, 1),
         _ => node.clone(),
