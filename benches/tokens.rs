@@ -7,6 +7,8 @@ use support::{cases, formatter, name, on_case, printed};
 
 const BUDGETS: &[usize] = &[200, 500, 1000, 2000, 4000, 8000, 16_000, 30_000, 100_000];
 const LEAST_FILL: f64 = 0.7;
+/// In a smaller budget, a single block may be more than what [`LEAST_FILL`] leaves free.
+const LEAST_FILLED_BUDGET: usize = 500;
 
 fn main() {
     let tokenizers = [tiktoken_rs::cl100k_base().unwrap(), tiktoken_rs::o200k_base().unwrap()];
@@ -23,7 +25,9 @@ fn main() {
                 let text = run(&["--max-tokens", &budget.to_string()]);
                 for tokenizer in &tokenizers {
                     let fill = tokenizer.encode_ordinary(&text).len() as f64 / *budget as f64;
-                    if fill > 1.0 || (text != whole && format == "tree" && fill < LEAST_FILL) {
+                    let must_fill =
+                        text != whole && format == "tree" && *budget >= LEAST_FILLED_BUDGET;
+                    if fill > 1.0 || (must_fill && fill < LEAST_FILL) {
                         faults.push(format!(
                             "{} as {format} fills {fill:.2} of {budget}",
                             name(case)
