@@ -4,8 +4,14 @@
 //! a [`report::Report`], which can then be printed.
 
 pub mod cli;
+#[cfg(feature = "cluster")]
+pub mod cluster;
 pub mod diff;
 pub mod disruption;
+#[cfg(feature = "cluster")]
+pub mod drift;
+#[cfg(feature = "cluster")]
+pub mod helm;
 pub mod input;
 pub mod kinds;
 mod parallel;

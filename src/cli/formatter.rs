@@ -11,6 +11,7 @@ use super::stored::SettingError;
 use super::{kubectl, streams};
 use crate::disruption::Assessment;
 use crate::input::{self, Inputs};
+use crate::report::Entry;
 use crate::yaml::Reading;
 
 const AFTER_HELP: &str = "\
@@ -76,18 +77,19 @@ fn run(arguments: Arguments) -> Result<Outcome, SettingError> {
     let settings = Settings::resolve(arguments.flags)?;
     let reading = if arguments.parse_all { Reading::Whole } else { Reading::Deferred };
     let inputs = input::examine_pairs(&arguments.from, &arguments.to, reading, |pair| {
-        settings.mask(&Assessment::of(pair, &settings.options.excludes))
+        let assessment = Assessment::of(pair, &settings.options.excludes);
+        settings.mask(|options| Entry::new(&assessment, options))
     });
-    Ok(match inputs {
+    let (entries, errors) = match inputs {
         Ok(Inputs { results, failures, uncompared }) => {
             let doubts = uncompared
                 .iter()
                 .map(|it| format!("{it} was not compared, as it may be in what could not be read"));
-            settings
-                .deliver(results, failures.iter().map(ToString::to_string).chain(doubts).collect())
+            (results, failures.iter().map(ToString::to_string).chain(doubts).collect())
         }
-        Err(error) => settings.deliver(Vec::new(), vec![error.to_string()]),
-    })
+        Err(error) => (Vec::new(), vec![error.to_string()]),
+    };
+    Ok(settings.deliver(entries, errors, None).0)
 }
 
 /// glibc hands large freed blocks back to the system, and each file read after that pays for fresh

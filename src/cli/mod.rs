@@ -1,5 +1,6 @@
 //! Arguments, settings, streams and exit codes.
 
+#[cfg(feature = "cluster")]
 pub mod chant;
 mod config_file;
 pub mod formatter;

@@ -1,9 +1,8 @@
-//! Takes assessments to where they are wanted: standard output, and perhaps an artifact.
+//! Takes entries to where they are wanted: standard output, and perhaps an artifact.
 
 use super::settings::Settings;
 use super::streams;
-use crate::disruption::Assessment;
-use crate::report::{ArtifactEntry, Entry, Format, Report, paint};
+use crate::report::{ArtifactEntry, Entry, Format, Options, Preamble, Report, paint};
 
 /// One pair, masked for each destination.
 pub struct Entries {
@@ -19,22 +18,32 @@ pub enum Outcome {
     Failed,
 }
 
+/// How a comparison came out, with the report that was printed.
+pub type Delivery = (Outcome, &'static Report);
+
 impl Settings {
-    pub fn mask(&self, assessment: &Assessment) -> Entries {
-        let stored = self.artifact.as_ref().map(|artifact| artifact.entry(assessment));
-        Entries { printed: Entry::new(assessment, &self.options), stored }
+    /// What `entry` makes under the options of each destination.
+    pub fn mask(&self, entry: impl Fn(&Options) -> Entry) -> Entries {
+        let stored = self.artifact.as_ref().map(|artifact| artifact.entry(&entry));
+        Entries { printed: entry(&self.options), stored }
     }
 
     /// Prints and stores the report of `entries`. `errors` say what it lacks.
-    pub fn deliver(&self, entries: Vec<Entries>, errors: Vec<String>) -> Outcome {
+    pub fn deliver(
+        &self,
+        entries: Vec<Entries>,
+        errors: Vec<String>,
+        preamble: Option<Preamble>,
+    ) -> Delivery {
         let (printed, stored): (_, Vec<_>) =
             entries.into_iter().map(|it| (it.printed, it.stored)).unzip();
         // The artifact comes first, so that it does not wait on whoever reads our output.
         let stored = self.artifact.as_ref().map_or(Ok(()), |artifact| {
-            let written = artifact.write(stored.into_iter().flatten().collect(), errors.clone());
+            let entries = stored.into_iter().flatten().collect();
+            let written = artifact.write(entries, errors.clone(), preamble.clone());
             written.map_err(|cause| format!("cannot write the artifact {cause}"))
         });
-        let report = Report::new(printed, errors, &self.options);
+        let report = Report::new(printed, errors, &self.options).under(preamble);
         let faults: Vec<String> =
             [self.print(&report), stored].into_iter().filter_map(Result::err).collect();
 
@@ -47,8 +56,7 @@ impl Settings {
                 (true, false) => Outcome::Same,
             };
         // The process is about to end, and freeing the trees would take a tenth of its time.
-        std::mem::forget(report);
-        outcome
+        (outcome, Box::leak(Box::new(report)))
     }
 
     fn print(&self, report: &Report) -> Result<(), String> {

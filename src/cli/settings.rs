@@ -95,7 +95,7 @@ impl Settings {
     pub fn resolve(flags: Flags) -> Result<Self, SettingError> {
         let stored = stored()?;
         let options = Options {
-            excludes: [stored.paths(EXCLUDE_PATHS, DEFAULT_EXCLUDES)?, flags.exclude].concat(),
+            excludes: [excludes(&stored)?, flags.exclude].concat(),
             includes: [stored.paths(INCLUDE_PATHS, DEFAULT_INCLUDES)?, flags.include].concat(),
             masks: [stored.paths(MASK_PATHS, "")?, flags.mask].concat(),
             context: stored.unless(flags.context, CONTEXT, count)?.unwrap_or(0),
@@ -132,7 +132,7 @@ impl ArtifactFlags {
         if let Ok(Some(artifact)) = self.resolve(&stored().unwrap_or_default(), &Options::default())
         {
             // The run is already failing, with the error that matters.
-            _ = artifact.write(Vec::new(), vec![error.to_owned()]);
+            _ = artifact.write(Vec::new(), vec![error.to_owned()], None);
         }
     }
 
@@ -147,6 +147,12 @@ impl ArtifactFlags {
 
 pub fn stored() -> Result<Stored, SettingError> {
     Ok(Stored { file: ConfigFile::find(KEYS)? })
+}
+
+pub fn excludes(stored: &Stored) -> Result<Vec<Path>, SettingError> {
+    // These are never compared, but name the holder of each field that is.
+    let holders = vec![Path::of_keys(&["metadata", "managedFields"])];
+    Ok([stored.paths(EXCLUDE_PATHS, DEFAULT_EXCLUDES)?, holders].concat())
 }
 
 pub fn artifact_folder(stored: &Stored, given: Option<PathBuf>) -> Result<PathBuf, SettingError> {

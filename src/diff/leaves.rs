@@ -1,19 +1,23 @@
 //! A change tree as a flat list, for code that asks which fields changed.
 
 use super::{Change, Child, Detail};
-use crate::kinds::ItemKey;
+use crate::kinds::{Field, ItemKey};
 use crate::yaml::path::Step;
 use crate::yaml::{Node, Value};
 
 /// A value or a list item that differs. A mapping that came or went counts as its entries.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Leaf {
     /// The way to it.
     pub steps: Vec<Step>,
+    /// The list items on that way, in their new versions where they have one.
+    pub items: Vec<Node>,
     /// Its old version, if it has one.
     pub old: Option<Node>,
     /// Its new version, if it has one.
     pub new: Option<Node>,
+    /// Whether it is an item whose place in its list differs. Changes in it are other leaves.
+    pub is_move: bool,
 }
 
 impl Leaf {
@@ -21,12 +25,24 @@ impl Leaf {
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.steps.iter().filter_map(Step::as_key)
     }
+
+    /// Whether it is a list item, and not an entry of a mapping.
+    pub fn is_item(&self) -> bool {
+        self.steps.last().is_some_and(|step| step.as_key().is_none())
+    }
+
+    /// The field that it is or is an item of, in an object of the built-in `kind`.
+    pub fn field<'a>(&'a self, kind: &'a str) -> Field<'a> {
+        let mut keys = self.keys().rev();
+        let (key, parent) = (keys.next().unwrap_or_default(), keys.next().unwrap_or_default());
+        Field { kind, parent, key, item: self.items.last() }
+    }
 }
 
 impl Change {
     /// The leaves of this change, which lies at the end of `steps`.
     pub fn leaves(&self, steps: Vec<Step>) -> Vec<Leaf> {
-        let mut walk = Walk { steps, leaves: Vec::new() };
+        let mut walk = Walk { steps, items: Vec::new(), leaves: Vec::new() };
         walk.change(self);
         walk.leaves
     }
@@ -34,6 +50,7 @@ impl Change {
 
 struct Walk {
     steps: Vec<Step>,
+    items: Vec<Node>,
     leaves: Vec<Leaf>,
 }
 
@@ -52,8 +69,11 @@ impl Walk {
                 Child::Added { new } => {
                     self.below(&change.new, *new, |walk, new| walk.leaf(None, Some(new)));
                 }
-                Child::MovedHere { new, .. } => {
-                    self.below(&change.new, *new, |walk, item| walk.leaf(Some(item), Some(item)));
+                Child::MovedHere { new, change: inner, .. } => {
+                    self.below(&change.new, *new, |walk, item| {
+                        walk.push(Some(item), Some(item), true);
+                        inner.iter().for_each(|inner| walk.change(inner));
+                    });
                 }
                 Child::Kept { new, change: Some(inner), .. } => {
                     self.below(&change.new, *new, |walk, _| walk.change(inner));
@@ -74,8 +94,11 @@ impl Walk {
             }
             _ => return,
         };
+        let items_above = self.items.len();
+        self.items.extend(step.as_key().is_none().then(|| child.clone()));
         self.steps.push(step);
         visit(self, child);
+        self.items.truncate(items_above);
         self.steps.pop();
     }
 
@@ -90,10 +113,12 @@ impl Walk {
                     });
                 }
             }
-            _ => {
-                let (steps, old, new) = (self.steps.clone(), old.cloned(), new.cloned());
-                self.leaves.push(Leaf { steps, old, new });
-            }
+            _ => self.push(old, new, false),
         }
+    }
+
+    fn push(&mut self, old: Option<&Node>, new: Option<&Node>, is_move: bool) {
+        let (steps, items) = (self.steps.clone(), self.items.clone());
+        self.leaves.push(Leaf { steps, items, old: old.cloned(), new: new.cloned(), is_move });
     }
 }

@@ -8,6 +8,7 @@ mod leaves;
 mod likeness;
 mod order;
 mod pair;
+mod partial;
 mod sequence;
 
 pub use change::{Change, Child, Detail};

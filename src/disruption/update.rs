@@ -1,9 +1,8 @@
 //! Two versions of a built-in object, and the questions that the rules ask of them.
 
 use crate::diff::{Leaf, compare_field};
-use crate::kinds::is_as_if_absent;
 use crate::yaml::Node;
-use crate::yaml::path::{Path, Step};
+use crate::yaml::path::Path;
 
 #[derive(Clone, Copy)]
 pub struct Update<'a> {
@@ -18,8 +17,8 @@ impl<'a> Update<'a> {
     pub fn changes(&self, field: &str) -> Option<Vec<Leaf>> {
         let keys: Vec<&str> = field.split('.').collect();
         let change = compare_field(self.old, self.new, &keys, self.excludes)?;
-        let mut leaves = change.leaves(keys.iter().map(|&key| Step::Key(key.into())).collect());
-        leaves.retain(|leaf| !is_void(leaf));
+        let mut leaves = change.leaves(Path::of_keys(&keys).steps);
+        leaves.retain(|leaf| !is_void(self.kind, leaf));
         (!leaves.is_empty()).then_some(leaves)
     }
 
@@ -30,9 +29,7 @@ impl<'a> Update<'a> {
 }
 
 /// Whether both sides of `leaf` only spell out what its absence means.
-fn is_void(leaf: &Leaf) -> bool {
-    let mut keys = leaf.keys().rev();
-    let (key, parent) = (keys.next().unwrap_or_default(), keys.next().unwrap_or_default());
-    leaf.steps.last().is_some_and(|step| step.as_key().is_some())
-        && leaf.old.iter().chain(&leaf.new).all(|value| is_as_if_absent(parent, key, value))
+fn is_void(kind: &str, leaf: &Leaf) -> bool {
+    let mut values = leaf.old.iter().chain(&leaf.new);
+    !leaf.is_item() && values.all(|value| leaf.field(kind).is_as_if_absent(value))
 }

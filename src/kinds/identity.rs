@@ -80,6 +80,11 @@ impl Identity {
         BUILT_IN_GROUPS.contains(&self.group.as_str()).then_some(&self.kind)
     }
 
+    /// `Kind/namespace/name`, or `cluster:Kind/name` without a namespace.
+    pub fn key(&self) -> String {
+        if self.namespace.is_empty() { format!("cluster:{self}") } else { self.to_string() }
+    }
+
     /// This identity without the last part of its name, and that part.
     pub fn split_suffix(&self) -> Option<(Self, &str)> {
         let (stem, suffix) = self.name.rsplit_once(['-', '.'])?;

@@ -4,8 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::{Entry, Format, Options, Report, plain, risk};
-use crate::disruption::Assessment;
+use super::{Entry, Format, Options, Preamble, Report, plain, risk};
 use crate::yaml::{MAX_BYTES, print};
 
 const TREE_PREFIX: &str = "helm_diff_";
@@ -58,15 +57,20 @@ impl Artifact {
         Self { folder, name, options: Options { format, show_secrets: false, ..options.clone() } }
     }
 
-    /// Masks `assessment`.
-    pub fn entry(&self, assessment: &Assessment) -> ArtifactEntry {
-        ArtifactEntry(Entry::new(assessment, &self.options))
+    /// The entry that `mask` makes under the artifact's options.
+    pub fn entry(&self, mask: impl FnOnce(&Options) -> Entry) -> ArtifactEntry {
+        ArtifactEntry(mask(&self.options))
     }
 
     /// Writes the artifact, whole or not at all, for its owner's eyes only.
-    pub fn write(&self, entries: Vec<ArtifactEntry>, errors: Vec<String>) -> io::Result<()> {
-        let report =
-            Report::new(entries.into_iter().map(|it| it.0).collect(), errors, &self.options);
+    pub fn write(
+        &self,
+        entries: Vec<ArtifactEntry>,
+        errors: Vec<String>,
+        preamble: Option<Preamble>,
+    ) -> io::Result<()> {
+        let entries = entries.into_iter().map(|it| it.0).collect();
+        let report = Report::new(entries, errors, &self.options).under(preamble);
         let prefix = if self.options.format == Format::Tree { TREE_PREFIX } else { UNIFIED_PREFIX };
         let path = self.folder.join(format!("{prefix}{}{SUFFIX}", self.name));
         let write = || {
@@ -84,6 +88,7 @@ fn text(report: &Report) -> String {
     let mut text = String::from(if report.errors.is_empty() { "" } else { FAILED });
     text.extend(report.errors.iter().map(|it| format!("# error: {}\n", print::harmless(it))));
     text.extend(report.warnings.iter().map(|warning| format!("# warning: {warning}\n")));
+    text += &report.opening();
     let ranked = risk::ranked(plain::sections(report));
     text += &plain::written(
         report,
@@ -91,9 +96,7 @@ fn text(report: &Report) -> String {
     );
     match (report.has_differences(), report.errors.is_empty()) {
         (false, true) => text + &format!("# no differences: {}\n", report.tally),
-        _ if report.format == Format::Tree && report.tally.is_worth_printing() => {
-            text + &format!("# {}\n", report.tally)
-        }
+        _ if report.format == Format::Tree => text + &report.closing(),
         _ => text,
     }
 }

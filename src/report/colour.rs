@@ -6,6 +6,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use similar::DiffTag;
 
+use super::tree::REMARK_OPENER;
 use crate::diff::edit_script;
 
 const REMOVED: Style = AnsiColor::Red.on_default();
@@ -59,6 +60,8 @@ fn paint_change(out: &mut String, olds: &[&str], news: &[&str]) {
 }
 
 fn paint_words(old: &str, new: &str) -> (String, String) {
+    let [(old, old_remark), (new, new_remark)] =
+        [old, new].map(|line| line.split_at(line.rfind(REMARK_OPENER).unwrap_or(line.len())));
     let (old_words, new_words) = (words(&old[1..]), words(&new[1..]));
     let steps = edit_script(&old_words, &new_words);
     // Lines that start differently are two things, not two versions of one.
@@ -71,7 +74,7 @@ fn paint_words(old: &str, new: &str) -> (String, String) {
     let are_related = first_word(&old_words) == first_word(&new_words);
     let side = |style: Style,
                 marker: char,
-                words: &[&str],
+                (words, remark): (&[&str], &str),
                 range: fn(&similar::DiffOp) -> std::ops::Range<usize>| {
         let mut line = format!("{style}{marker}");
         for step in &steps {
@@ -82,11 +85,11 @@ fn paint_words(old: &str, new: &str) -> (String, String) {
                 line += &text;
             }
         }
-        format!("{line}{style:#}\n")
+        format!("{line}{remark}{style:#}\n")
     };
     (
-        side(REMOVED, '-', &old_words, similar::DiffOp::old_range),
-        side(ADDED, '+', &new_words, similar::DiffOp::new_range),
+        side(REMOVED, '-', (&old_words, old_remark), similar::DiffOp::old_range),
+        side(ADDED, '+', (&new_words, new_remark), similar::DiffOp::new_range),
     )
 }
 

@@ -1,13 +1,13 @@
 //! The one way into a report, on which every value and name is masked.
 
 use foldhash::HashMap;
-use serde::Serialize;
 
+use super::block::{Action, Block, Found};
 use super::mask::Mask;
 use super::options::{Extent, Options};
-use super::row::Body;
+use super::row::MASK;
 use super::strings::masked;
-use super::{documentation, select};
+use super::{Class, Finding, Inspection, Remarks, documentation, select};
 use crate::diff::{Difference, Fate, Sides, Subject};
 use crate::disruption::{Assessment, Configuration, Verdict};
 use crate::kinds::secret_text::secrets_in;
@@ -16,31 +16,16 @@ use crate::yaml::path::Step;
 use crate::yaml::{Node, Text};
 
 /// What a report holds of one pair of documents.
+#[derive(Default)]
 pub struct Entry {
+    /// How it differs, if it does.
     pub(super) block: Option<Block>,
+    /// What is shown beside the differences.
+    pub(super) asides: Vec<Block>,
+    /// How many routine fields are only counted.
+    pub(super) routine: usize,
     pub(super) warning: Option<String>,
     link: Option<Box<Link>>,
-}
-
-/// What is shown of a document that differs.
-pub(super) struct Block {
-    pub subject: Subject,
-    pub api_version: Text,
-    pub ordinal: Option<usize>,
-    pub action: Action,
-    pub verdict: Verdict,
-    pub body: Body,
-    /// Comments that follow the body.
-    pub notes: Vec<String>,
-}
-
-/// What became of a document.
-#[derive(Clone, Copy, PartialEq, Serialize, schemars::JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Action {
-    Changed,
-    Added,
-    Removed,
 }
 
 /// A changed ConfigMap or Secret, or a workload that may read one. Only `shown` is ever printed.
@@ -48,16 +33,6 @@ struct Link {
     identity: Identity,
     shown: Subject,
     configuration: Configuration,
-}
-
-impl Action {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Changed => "changed",
-            Self::Added => "added",
-            Self::Removed => "removed",
-        }
-    }
 }
 
 impl Entry {
@@ -68,15 +43,11 @@ impl Entry {
         let subject = || masked_subject(&assessment.pair.subject, root, options);
         let verdict = || masked_verdict(&assessment.verdict, options);
         let block = assessment.difference.as_ref().map(|difference| {
-            let (body, notes) = shown(difference, options);
-            let action = match difference.fate {
-                Fate::Added(_) => Action::Added,
-                Fate::Removed(_) => Action::Removed,
-                Fate::Changed(_) => Action::Changed,
-            };
-            let api_version = root.str_at(&["apiVersion"]).unwrap_or_default().into();
-            let (subject, ordinal, verdict) = (subject(), difference.ordinal, verdict());
-            Block { subject, api_version, ordinal, action, verdict, body, notes }
+            let mut block = block(subject(), root, Some(difference), options);
+            if let Fate::Changed(change) = &difference.fate {
+                Remarks::of_holders(change).attach(&mut block.body);
+            }
+            Block { verdict: Some(verdict()), ..block }
         });
         let warning = (assessment.is_cause_excluded)
             .then(|| format!("{} is {}; the cause is excluded", subject(), verdict()));
@@ -86,19 +57,72 @@ impl Entry {
             }
             _ => None,
         };
-        Self { block, warning, link }
+        Self { block, warning, link, ..Self::default() }
+    }
+
+    /// Masks `inspection`.
+    pub fn of_inspection(inspection: &Inspection, options: &Options) -> Self {
+        let mut entry = Self::default();
+        for finding in &inspection.findings {
+            let block = found_block(inspection, finding, options);
+            match finding.class {
+                Class::Routine if !options.full => entry.routine = block.field_count(),
+                class if class.is_aside() => entry.asides.push(block),
+                _ => entry.block = Some(block),
+            }
+        }
+        entry
     }
 }
 
-fn shown(difference: &Difference, options: &Options) -> (Body, Vec<String>) {
+fn found_block(inspection: &Inspection, finding: &Finding, options: &Options) -> Block {
+    let Inspection { identity, root, release, queried, .. } = inspection;
+    let plain = Subject::Object(identity.clone());
+    let subject = masked_subject(&plain, root, options);
+    // An address and a server's message both hold the name.
+    let unless_masked = |text: &String| if subject == plain { text.clone() } else { MASK.into() };
+    let found = Found {
+        class: finding.class,
+        release: release.clone(),
+        names_release: false,
+        queried: unless_masked(queried),
+        failure: finding.failure.as_ref().map(|(reason, words)| (*reason, unless_masked(words))),
+    };
+    // What a missing object held is in the release, for whoever wants to read it.
+    let is_named_only = finding.class == Class::Missing && options.style().extent == Extent::Short;
+    let difference = finding.difference.as_ref().filter(|_| !is_named_only);
+    let mut block = block(subject, root, difference, options);
+    finding.remarks.attach(&mut block.body);
+    block.notes.extend(found.answer().into_iter().chain(finding.notes.iter().cloned()));
+    let action = if finding.class == Class::Missing { Action::Removed } else { block.action };
+    Block { action, found: Some(Box::new(found)), ..block }
+}
+
+/// The block of `difference`, or else of only the header of `root`.
+fn block(
+    subject: Subject,
+    root: &Node,
+    difference: Option<&Difference>,
+    options: &Options,
+) -> Block {
     let is_short = options.style().extent == Extent::Short;
-    match is_short.then(|| documentation::strip(difference)).flatten() {
-        Some((rest, count)) => {
+    let stripped = difference.filter(|_| is_short).and_then(documentation::strip);
+    let (body, notes) = match (stripped, difference) {
+        (Some((rest, count)), _) => {
             let note = format!("schema descriptions not shown: {count} (--full prints them)");
             (select::body(&rest, options), vec![note])
         }
-        None => (select::body(difference, options), Vec::new()),
-    }
+        (None, Some(difference)) => (select::body(difference, options), Vec::new()),
+        (None, None) => (select::header(root, options), Vec::new()),
+    };
+    let action = match difference.map(|difference| &difference.fate) {
+        Some(Fate::Added(_)) => Action::Added,
+        Some(Fate::Removed(_)) => Action::Removed,
+        Some(Fate::Changed(_)) | None => Action::Changed,
+    };
+    let api_version = root.str_at(&["apiVersion"]).unwrap_or_default().into();
+    let ordinal = difference.and_then(|difference| difference.ordinal);
+    Block { subject, api_version, ordinal, action, verdict: None, found: None, body, notes }
 }
 
 /// `subject`, unless the user's masks cover its name or namespace.

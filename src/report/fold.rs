@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::entry::{Action, Block};
+use super::block::{Action, Block};
 use super::options::Extent;
 use super::row::Body;
 use super::units::{Surroundings, Unit};
+use super::{Class, Remark};
 use crate::diff::Subject;
 use crate::parallel;
 use crate::yaml::path::Step;
@@ -50,8 +51,7 @@ pub fn sections(blocks: &[Block], extent: Extent) -> Vec<Section<'_>> {
             if !changes.iter().any(is_shared) {
                 return Some(Section::whole(block));
             }
-            let has_more_to_say =
-                block.verdict.disruption.is_disruptive() || !block.notes.is_empty();
+            let has_more_to_say = block.disruptive_verdict().is_some() || !block.notes.is_empty();
             (has_more_to_say || !changes.iter().all(is_shared)).then(|| {
                 let own =
                     block.body.only(changes.iter().map(|it| !is_shared(it)), Surroundings::All);
@@ -74,13 +74,15 @@ pub fn sections(blocks: &[Block], extent: Extent) -> Vec<Section<'_>> {
         let body = Cow::Owned(blocks[sharers[0]].body.only(chosen, Surroundings::Keys));
         Section { blocks: sharers.iter().map(|&place| &blocks[place]).collect(), body }
     }));
+    sections.sort_by_key(|section| section.blocks[0].class());
     sections
 }
 
 /// Numbers the distinct changes. Returns the number of each block's units, where they may fold,
 /// and for each number the blocks that hold it.
 fn distinct_changes(blocks: &[Block]) -> (Vec<Vec<Option<usize>>>, Vec<Vec<usize>>) {
-    let mut numbers: HashMap<(Vec<&Step>, &Body), usize> = HashMap::default();
+    type Shown<'b> = (Option<Class>, Vec<&'b Step>, &'b Body, Option<&'b Remark>);
+    let mut numbers: HashMap<Shown, usize> = HashMap::default();
     let mut holders: Vec<Vec<usize>> = Vec::new();
     let mut changes_of = vec![Vec::new(); blocks.len()];
     for (place, block) in blocks.iter().enumerate().filter(|(_, block)| may_share(block)) {
@@ -90,10 +92,12 @@ fn distinct_changes(blocks: &[Block]) -> (Vec<Vec<Option<usize>>>, Vec<Vec<usize
                 if let Some(step @ Step::Index(_)) = unit.steps.last_mut() {
                     *step = &Step::AnyItem;
                 }
-                *numbers.entry((unit.steps, unit.body)).or_insert_with(|| {
-                    holders.push(Vec::new());
-                    holders.len() - 1
-                })
+                *numbers.entry((block.class(), unit.steps, unit.body, unit.remark)).or_insert_with(
+                    || {
+                        holders.push(Vec::new());
+                        holders.len() - 1
+                    },
+                )
             });
             // An item that one object gains twice is shared once, and its own once.
             let number = number.filter(|&number| holders[number].last() != Some(&place));

@@ -1,19 +1,21 @@
 //! The JSON format. The comments on these types are the descriptions in its published schema.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Report;
+use super::block::{Action, Block};
 use super::budget::{self, Kept, Limit, Piece, TooFewTokens};
-use super::entry::{Action, Block};
 use super::fold::Section;
 use super::risk::{self, Risk};
 use super::row::{Body, Mark};
 use super::units::Unit;
+use super::{Class, ReleaseState, Report};
 use crate::diff::Subject;
 use crate::disruption::Disruption;
+use crate::kinds::Holder;
 use crate::yaml::path::Path;
 use crate::yaml::{Node, print};
 
@@ -27,8 +29,15 @@ struct Document<'r> {
     #[schemars(extend("const" = VERSION))]
     version: u32,
     summary: Summary,
-    /// Each object that differs.
+    /// The releases that `helm chant` looked at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    releases: Option<&'r [ReleaseState]>,
+    /// Each object that differs, or could not be read.
     objects: Vec<Object<'r>>,
+    /// From `helm chant`, what is no difference: `unclaimed`, `held`, `rewritten` and, under
+    /// `--full`, `routine`. Each lists the objects that have such fields, with only those.
+    #[serde(flatten)]
+    asides: BTreeMap<&'static str, Vec<Object<'r>>>,
     /// What could not be read. If there is any, the report is incomplete.
     errors: &'r [String],
     /// Disruptions that only excluded fields cause.
@@ -46,24 +55,56 @@ struct Summary {
     /// kubectl tells of a removal only under `--prune`.
     removed: usize,
     unchanged: usize,
+    /// From `helm chant`, how many objects are `unobserved`, `missing` and `drifted`, and how many
+    /// fields are `unclaimed`, `held`, `rewritten` and `routine`.
+    #[serde(flatten)]
+    classes: BTreeMap<&'static str, usize>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Object<'r> {
     identity: Identity<'r>,
-    action: Action,
-    disruption: Disruption,
-    /// The reason for the disruption.
-    disruption_detail: &'r str,
-    /// The paths that force it.
-    disruption_because: Vec<String>,
+    #[serde(flatten)]
+    proposal: Option<Proposal<'r>>,
+    #[serde(flatten)]
+    sighting: Option<Sighting<'r>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     notes: Option<&'r [String]>,
     changes: Vec<Change>,
     /// How many changes a token budget left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     changes_left_out: Option<usize>,
+}
+
+/// A change that is yet to be made.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Proposal<'r> {
+    action: Action,
+    disruption: Disruption,
+    /// The reason for the disruption.
+    disruption_detail: &'r str,
+    /// The paths that force it.
+    disruption_because: Vec<String>,
+}
+
+/// What was found in a cluster.
+#[derive(Serialize, JsonSchema)]
+struct Sighting<'r> {
+    /// `unobserved`, `missing` or `drifted`. An aside has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verdict: Option<Class>,
+    /// Its release, as `namespace/name`.
+    release: &'r str,
+    /// The address that was asked.
+    queried: &'r str,
+    /// Why it is unobserved: `no-credentials`, `forbidden`, `read-failed` or `timed-out`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'r str>,
+    /// The server's words for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<&'r str>,
 }
 
 /// A Kubernetes object has `apiVersion`, `kind` and `name`. Anything else has `file`.
@@ -102,6 +143,11 @@ struct Change {
     /// Its new index.
     #[serde(skip_serializing_if = "Option::is_none")]
     to: Option<usize>,
+    /// Who holds the live field, by its `managedFields`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    holders: Option<Vec<Holder>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notes: Option<Vec<String>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -121,21 +167,34 @@ pub fn json_schema() -> String {
 }
 
 pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooFewTokens> {
-    let document = |objects, truncated| {
+    let document = |all: Vec<(Option<Class>, Object)>, truncated| {
+        let classes = Class::ALL.into_iter().filter(|_| report.preamble.is_some());
+        let is_listed = |class: &Class| class.is_aside() && *class != Class::Routine;
+        let mut asides: BTreeMap<_, _> =
+            classes.clone().filter(is_listed).map(|class| (class.name(), Vec::new())).collect();
+        let mut objects = Vec::new();
+        for (class, object) in all {
+            match class.filter(|class| class.is_aside()) {
+                Some(class) => asides.entry(class.name()).or_default().push(object),
+                None => objects.push(object),
+            }
+        }
         let count = |action| report.tally.count(action);
         let summary = Summary {
             changed: count(Action::Changed),
             added: count(Action::Added),
             removed: count(Action::Removed),
             unchanged: report.tally.unchanged,
+            classes: classes.map(|class| (class.name(), report.tally.of_class(class))).collect(),
         };
         let (errors, warnings) = (&report.errors[..], &report.warnings[..]);
-        text(&Document { version: VERSION, summary, objects, errors, warnings, truncated })
+        let releases = report.preamble.as_ref().map(|preamble| &preamble.releases[..]);
+        let version = VERSION;
+        text(&Document { version, summary, releases, objects, asides, errors, warnings, truncated })
     };
-    let whole = document(
-        report.blocks.iter().map(|block| object(block, &block.body.leaves(), usize::MAX)).collect(),
-        None,
-    );
+    let blocks = report.blocks.iter();
+    let objects = blocks.map(|it| (it.class(), object(it, &it.body.leaves(), usize::MAX)));
+    let whole = document(objects.collect(), None);
     let Some(limit) = max_tokens.map(Limit::tokens).filter(|limit| limit.share(&whole) > 1.0)
     else {
         return Ok(whole);
@@ -150,7 +209,8 @@ pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooF
                 Kept::Part(lines) => lines.matches("}\n").count(),
                 Kept::Whole => usize::MAX,
             };
-            Some(object(piece.section.blocks[0], &piece.section.ranked_leaves(), most))
+            let block = piece.section.blocks[0];
+            Some((block.class(), object(block, &piece.section.ranked_leaves(), most)))
         });
         document(objects.collect(), Some(budget::shortfall(&pieces, kept)))
     })
@@ -166,7 +226,7 @@ fn piece((risk, section): (Risk, Section<'_>)) -> Piece<'_> {
 }
 
 /// `value` as JSON in which nothing can act on a terminal.
-fn text(value: &impl Serialize) -> String {
+pub fn text(value: &impl Serialize) -> String {
     let json = serde_json::to_string_pretty(value).expect("every key is a string") + "\n";
     if json.is_ascii() && !json.contains('\u{7f}') {
         return json;
@@ -202,10 +262,19 @@ fn object<'r>(block: &'r Block, leaves: &[Unit], most: usize) -> Object<'r> {
     };
     Object {
         identity: Identity { ordinal: block.ordinal, ..identity },
-        action: block.action,
-        disruption: block.verdict.disruption,
-        disruption_detail: &block.verdict.reason,
-        disruption_because: block.verdict.paths.iter().map(Path::to_string).collect(),
+        proposal: block.verdict.as_ref().map(|verdict| Proposal {
+            action: block.action,
+            disruption: verdict.disruption,
+            disruption_detail: &verdict.reason,
+            disruption_because: verdict.paths.iter().map(Path::to_string).collect(),
+        }),
+        sighting: block.found.as_ref().map(|found| Sighting {
+            verdict: Some(found.class).filter(|class| !class.is_aside()),
+            release: &found.release,
+            queried: &found.queried,
+            reason: found.failure.as_ref().map(|(reason, _)| *reason),
+            message: found.failure.as_ref().map(|(_, words)| words.as_str()),
+        }),
         notes: Some(&block.notes[..]).filter(|notes| !notes.is_empty()),
         changes: changes.by_ref().take(most).collect(),
         changes_left_out: Some(changes.count()).filter(|count| *count > 0),
@@ -214,7 +283,9 @@ fn object<'r>(block: &'r Block, leaves: &[Unit], most: usize) -> Object<'r> {
 
 fn change(leaf: &Unit) -> Option<Change> {
     let path = leaf.path().to_string();
-    let change = |op, old, new| Change { path, op, old, new, from: None, to: None };
+    let holders = leaf.remark.map(|it| it.holders.clone()).filter(|it| !it.is_empty());
+    let notes = leaf.remark.map(|it| it.notes.clone()).filter(|it| !it.is_empty());
+    let change = |op, old, new| Change { path, op, old, new, from: None, to: None, holders, notes };
     let mut body = leaf.body;
     while let Body::Json(inside) = body {
         body = inside;

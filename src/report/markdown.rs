@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
+use super::block::Block;
 use super::budget::{self, Kept, Limit, Piece, TooFewTokens};
-use super::entry::Block;
 use super::fold::{self, Section};
 use super::{Report, risk, tree};
 
@@ -13,7 +13,8 @@ const MAX_BYTES: usize = 65_536;
 const MAX_OPEN_OBJECTS: usize = 20;
 /// How many errors, and how many warnings, stand at the top. Standard error has them all.
 const MAX_ALERTS: usize = 10;
-const TABLE_HEAD: &str = "\n| Object | Action | Disruption |\n|---|---|---|\n";
+const CHANGES_HEAD: &str = "\n| Object | Action | Disruption |\n|---|---|---|\n";
+const FINDINGS_HEAD: &str = "\n| Object | Finding | Release |\n|---|---|---|\n";
 
 pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooFewTokens> {
     let is_long = report.blocks.len() > MAX_OPEN_OBJECTS;
@@ -35,12 +36,15 @@ pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooF
 }
 
 fn page(report: &Report, pieces: &[Piece], kept: &[Kept], is_long: bool) -> String {
-    let mut page = alerts("Error, so this diff is incomplete", &report.errors);
-    page += &alerts("Warning", &report.warnings);
+    let mut page =
+        alerts("Error, so this diff is incomplete", report.errors.iter().map(String::as_str));
+    page += &alerts("Attention", report.headlines());
+    page += &alerts("Warning", report.warnings.iter().map(String::as_str));
     _ = match report.has_differences() || !report.errors.is_empty() {
         true => writeln!(page, "**{}**", report.tally),
         false => writeln!(page, "**No differences** ({})", report.tally),
     };
+    page.extend(report.legend().map(|legend| format!("\n{}\n", code(legend))));
     let is_whole = kept.iter().all(|kept| *kept == Kept::Whole);
     let named = || pieces.iter().zip(kept).filter(|(_, kept)| **kept != Kept::Nothing);
     let rows: String = if is_whole && !is_long {
@@ -50,7 +54,8 @@ fn page(report: &Report, pieces: &[Piece], kept: &[Kept], is_long: bool) -> Stri
         named().map(|(piece, _)| piece.line.as_str()).collect()
     };
     if !rows.is_empty() {
-        page.extend([TABLE_HEAD, &rows]);
+        let has_changes = report.blocks.iter().any(|block| block.verdict.is_some());
+        page.extend([if has_changes { CHANGES_HEAD } else { FINDINGS_HEAD }, &rows]);
     }
     let shown: Vec<_> =
         named().filter_map(|(it, kept)| Some((&it.section, kept.text(it)?))).collect();
@@ -69,7 +74,8 @@ fn page(report: &Report, pieces: &[Piece], kept: &[Kept], is_long: bool) -> Stri
     page
 }
 
-fn alerts(title: &str, messages: &[String]) -> String {
+fn alerts<'m>(title: &str, messages: impl Iterator<Item = &'m str>) -> String {
+    let messages: Vec<&str> = messages.collect();
     let shown =
         messages.iter().take(MAX_ALERTS).map(|it| format!("> **{title}:** {}\n\n", code(it)));
     let more = messages.len().saturating_sub(MAX_ALERTS);
@@ -80,12 +86,12 @@ fn row(section: &Section) -> String {
     let Some(block) = section.owner() else {
         return format!("| {} objects | the same change | |\n", section.blocks.len());
     };
-    let (name, reason) = (block.verdict.disruption.name(), &block.verdict.reason);
-    let verdict = match block.verdict.disruption.is_disruptive() {
-        true => format!("**{name}**: {reason}"),
-        false => name.to_owned(),
+    let detail = match (block.disruptive_verdict(), block.disruption(), &block.found) {
+        (Some(verdict), ..) => format!("**{}**: {}", verdict.disruption.name(), verdict.reason),
+        (_, Some(disruption), _) => disruption.name().to_owned(),
+        (.., found) => found.as_ref().map(|found| code(&found.release)).unwrap_or_default(),
     };
-    format!("| {} | {} | {verdict} |\n", name_of(block), block.action.name())
+    format!("| {} | {} | {detail} |\n", name_of(block), block.word())
 }
 
 fn details(section: &Section, text: &str) -> String {

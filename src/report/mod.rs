@@ -5,10 +5,12 @@
 
 mod artifact;
 mod blobs;
+mod block;
 mod budget;
 mod colour;
 mod documentation;
 mod entry;
+mod finding;
 mod fold;
 mod inline;
 mod json;
@@ -16,7 +18,9 @@ mod markdown;
 mod mask;
 mod options;
 mod plain;
+mod preamble;
 mod prompt;
+mod remark;
 mod risk;
 mod row;
 mod select;
@@ -32,17 +36,21 @@ pub use artifact::{Artifact, ArtifactEntry, ArtifactName, StoredArtifact};
 pub use budget::TooFewTokens;
 pub use colour::paint;
 pub use entry::Entry;
-pub use json::json_schema;
+pub use finding::{Class, Finding, Inspection};
+pub use json::{json_schema, text as json_text};
 pub use options::{Format, Options};
+pub use preamble::{Preamble, ReleaseState};
 pub use prompt::prompt;
+pub use remark::{Remark, Remarks, Side};
 pub use tokens::estimate_tokens;
 
-use entry::Block;
+use block::Block;
 use options::Style;
 use tally::Tally;
 
 /// Differences that are safe to print.
 pub struct Report {
+    preamble: Option<Preamble>,
     blocks: Vec<Block>,
     tally: Tally,
     /// Why the report is incomplete.
@@ -55,18 +63,41 @@ pub struct Report {
 
 impl Report {
     /// The report of `entries`, which were made with `options`. `errors` say what it lacks.
-    pub fn new(mut entries: Vec<Entry>, errors: Vec<String>, options: &Options) -> Self {
+    pub fn new(mut entries: Vec<Entry>, mut errors: Vec<String>, options: &Options) -> Self {
         entry::note_stale_consumers(&mut entries);
-        let compared = entries.len();
+        let tally = Tally::of(&entries, errors.len());
         let warnings = entries.iter_mut().filter_map(|entry| entry.warning.take()).collect();
-        let blocks: Vec<Block> = entries.into_iter().filter_map(|entry| entry.block).collect();
-        let tally = Tally::of(&blocks, compared, errors.len());
-        Self { blocks, tally, errors, warnings, format: options.format, style: options.style() }
+        let asides: Vec<Block> = entries.iter_mut().flat_map(|it| it.asides.drain(..)).collect();
+        let mut blocks: Vec<Block> = entries.into_iter().filter_map(|entry| entry.block).collect();
+        blocks.extend(asides);
+        blocks.sort_by_key(Block::class);
+        errors.extend(match tally.of_class(Class::Unobserved) {
+            0 => None,
+            1 => Some("1 object could not be read".to_owned()),
+            count => Some(format!("{count} objects could not be read")),
+        });
+        let (format, style) = (options.format, options.style());
+        Self { preamble: None, blocks, tally, errors, warnings, format, style }
     }
 
-    /// Whether anything differs.
+    /// This report, opened by `preamble` if there is one.
+    pub fn under(mut self, preamble: Option<Preamble>) -> Self {
+        if preamble.as_ref().is_some_and(|preamble| preamble.releases.len() > 1) {
+            let found = self.blocks.iter_mut().filter_map(|block| block.found.as_mut());
+            found.for_each(|found| found.names_release = true);
+        }
+        Self { preamble, ..self }
+    }
+
+    /// Whether anything differs. What is only shown beside the differences does not count.
     pub fn has_differences(&self) -> bool {
-        !self.blocks.is_empty()
+        self.blocks.iter().any(|block| !block.class().is_some_and(Class::is_aside))
+            || self.preamble.as_ref().is_some_and(Preamble::differs)
+    }
+
+    /// Whether there is a finding of `class`.
+    pub fn has(&self, class: Class) -> bool {
+        self.tally.of_class(class) > 0
     }
 
     /// Why the report is incomplete, if it is.

@@ -8,10 +8,11 @@ use super::{Format, Report, risk, summary, tree, unified};
 use crate::parallel;
 
 pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooFewTokens> {
-    let has_count = report.format != Format::Unified && report.tally.is_worth_printing();
-    let count = if has_count { format!("# {}\n", report.tally) } else { String::new() };
+    let has_count = report.format != Format::Unified || report.preamble.is_some();
+    let count = if has_count { report.closing() } else { String::new() };
     let sections = sections(report);
-    let text = written(report, &sections) + &count;
+    let mut text = written(report, &sections) + &count;
+    text.insert_str(0, &report.opening());
     let Some(limit) = max_tokens.map(Limit::tokens).filter(|limit| limit.share(&text) > 1.0) else {
         return Ok(text);
     };
@@ -36,7 +37,7 @@ pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooF
         }
         text.extend(all().filter(|(_, kept)| **kept == Kept::Line).map(|(it, _)| it.line.as_str()));
         _ = writeln!(text, "# over the token budget: {}", budget::shortfall(&pieces, kept));
-        text + &count
+        report.opening() + &text + &count
     })
 }
 
@@ -49,11 +50,14 @@ pub fn sections(report: &Report) -> Vec<Section<'_>> {
 
 pub fn written(report: &Report, sections: &[Section]) -> String {
     const BATCH: usize = 32;
+    let sides = report.preamble.as_ref().map_or(["LIVE", "MERGED"], |preamble| preamble.sides);
     let texts = parallel::map(sections.chunks(BATCH).collect(), |sections| {
         let mut text = String::new();
         for section in sections {
             match report.format {
-                Format::Unified => unified::write(&mut text, section.blocks[0], report.style),
+                Format::Unified => {
+                    unified::write(&mut text, section.blocks[0], sides, report.style)
+                }
                 Format::Summary => text.extend([&summary::with_verdict(section.blocks[0]), "\n"]),
                 _ => tree::write(&mut text, section, report.style),
             }

@@ -1,6 +1,7 @@
 //! What a reviewer must see first.
 
-use super::entry::{Action, Block};
+use super::Class;
+use super::block::{Action, Block};
 use super::fold::Section;
 use super::row::Body;
 use super::units::Unit;
@@ -70,11 +71,16 @@ impl Risk {
 
 impl Section<'_> {
     pub fn risk(&self) -> Risk {
-        let of_verdict = match self.owner().map(|block| (block.action, block.verdict.disruption)) {
+        match self.blocks[0].class() {
+            Some(Class::Unobserved) => return Risk::Removed,
+            Some(class) if class > Class::Unclaimed => return Risk::Other,
+            _ => {}
+        }
+        let of_verdict = match self.owner().map(|block| (block.action, block.disruption())) {
             Some((Action::Removed, _)) => return Risk::Removed,
-            Some((_, Disruption::Destroy)) => return Risk::Destroyed,
-            Some((_, Disruption::Replace)) => return Risk::Replaced,
-            Some((_, Disruption::Rolling)) => Risk::Rolling,
+            Some((_, Some(Disruption::Destroy))) => return Risk::Destroyed,
+            Some((_, Some(Disruption::Replace))) => return Risk::Replaced,
+            Some((_, Some(Disruption::Rolling))) => Risk::Rolling,
             _ => Risk::Other,
         };
         self.body.units().iter().map(|unit| self.risk_of(unit)).fold(of_verdict, Risk::min)
@@ -91,8 +97,8 @@ impl Section<'_> {
         let keys = || unit.steps.iter().filter_map(|step| step.as_key());
         let forces_replacement = |block: &Block| {
             let lies_in_unit = |steps: &[_]| steps.iter().zip(&unit.steps).all(|(a, b)| a == *b);
-            block.verdict.disruption >= Disruption::Replace
-                && block.verdict.paths.iter().take(100).any(|path| lies_in_unit(&path.steps))
+            let verdict = block.verdict.iter().filter(|it| it.disruption >= Disruption::Replace);
+            verdict.flat_map(|it| &it.paths).take(100).any(|path| lies_in_unit(&path.steps))
         };
         if self.blocks.iter().copied().any(forces_replacement) {
             Risk::Replaced
@@ -114,7 +120,7 @@ pub fn ranked(sections: Vec<Section<'_>>) -> Vec<(Risk, Section<'_>)> {
     let mut ranked: Vec<_> =
         sections.into_iter().map(|section| (section.risk(), section)).collect();
     ranked.sort_by_key(|(risk, section)| {
-        (*risk, std::cmp::Reverse(section.owner().map(|block| block.verdict.disruption)))
+        (*risk, std::cmp::Reverse(section.owner().and_then(Block::disruption)))
     });
     ranked
 }

@@ -1,5 +1,6 @@
 //! The masked tree that every format is printed from.
 
+use super::Remark;
 use crate::yaml::path::Step;
 use crate::yaml::{Node, Value};
 
@@ -22,6 +23,13 @@ pub struct Row {
     pub body: Body,
     /// Whether an include path ends here or below.
     pub is_header: bool,
+    pub remark: Option<Box<Remark>>,
+}
+
+impl Row {
+    pub fn new(step: Step, body: Body, is_header: bool) -> Self {
+        Self { step, body, is_header, remark: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

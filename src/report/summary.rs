@@ -1,16 +1,26 @@
 //! A section in one line: `changed Deployment/shop/web: spec.replicas and 2 more`.
 
-use super::entry::{Action, Block};
+use super::block::{Action, Block};
 use super::fold::Section;
 use super::risk::Risk;
+use crate::disruption::Verdict;
 
 /// How many columns the paths in a line may take.
 const PATH_COLUMNS: usize = 80;
 
-/// The line of the summary format, which always gives the verdict.
+/// The line of the summary format, which always gives the verdict or the holders.
 pub fn with_verdict(block: &Block) -> String {
-    let notes: String = block.notes.iter().map(|note| format!("; {note}")).collect();
-    format!("{}{} # {}{notes}", name(block), changes(&Section::whole(block)), block.verdict)
+    let mut comments = Vec::from_iter(block.verdict.as_ref().map(Verdict::to_string));
+    comments.extend(block.found.as_ref().and_then(|found| Some(found.failure.as_ref()?.0.into())));
+    for remark in block.body.leaves().iter().filter_map(|leaf| leaf.remark) {
+        let remark = remark.to_string();
+        if !comments.contains(&remark) {
+            comments.push(remark);
+        }
+    }
+    comments.extend(block.notes.iter().cloned());
+    let line = name(block) + &changes(&Section::whole(block));
+    if comments.is_empty() { line } else { format!("{line} # {}", comments.join("; ")) }
 }
 
 /// The line that a section shrinks to under a budget. The shorter it is, the more can be named.
@@ -19,14 +29,14 @@ pub fn line(section: &Section, risk: Risk) -> String {
         return format!("the same change in {} objects{}", section.blocks.len(), changes(section));
     };
     let mut line = name(block);
-    if block.verdict.disruption.is_disruptive() {
-        line.extend([" (", block.verdict.disruption.name(), ")"]);
+    if let Some(verdict) = block.disruptive_verdict() {
+        line.extend([" (", verdict.disruption.name(), ")"]);
     }
     if risk.is_urgent() { line + &changes(section) } else { line }
 }
 
 fn name(block: &Block) -> String {
-    format!("{} {}", block.action.name(), block.subject)
+    format!("{} {}", block.word(), block.subject)
 }
 
 /// The riskiest paths that changed, and how many more did.

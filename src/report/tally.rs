@@ -2,24 +2,37 @@
 
 use std::fmt;
 
-use super::entry::{Action, Block};
+use super::block::{Action, Block};
+use super::{Class, Entry};
 use crate::disruption::Disruption::{self, Destroy, Replace, Rolling, Unknown};
 
 pub struct Tally {
     outcomes: Vec<(Action, Disruption)>,
+    /// For each class, how many objects have that verdict or how many fields are such an aside.
+    classes: [usize; Class::ALL.len()],
     pub unchanged: usize,
     errors: usize,
 }
 
 impl Tally {
-    pub fn of(blocks: &[Block], compared: usize, errors: usize) -> Self {
-        let outcomes =
-            blocks.iter().map(|block| (block.action, block.verdict.disruption)).collect();
-        Self { outcomes, unchanged: compared - blocks.len(), errors }
+    pub fn of(entries: &[Entry], errors: usize) -> Self {
+        let blocks = || entries.iter().flat_map(|entry| entry.block.iter().chain(&entry.asides));
+        let outcome = |block: &Block| Some((block.action, block.disruption()?));
+        let mut classes = [0; Class::ALL.len()];
+        for (block, class) in blocks().filter_map(|block| Some((block, block.class()?))) {
+            classes[class as usize] += if class.is_aside() { block.field_count() } else { 1 };
+        }
+        classes[Class::Routine as usize] += entries.iter().map(|it| it.routine).sum::<usize>();
+        let unchanged = entries.iter().filter(|entry| entry.block.is_none()).count();
+        Self { outcomes: blocks().filter_map(outcome).collect(), classes, unchanged, errors }
     }
 
     pub fn count(&self, action: Action) -> usize {
         self.outcomes.iter().filter(|outcome| outcome.0 == action).count()
+    }
+
+    pub fn of_class(&self, class: Class) -> usize {
+        self.classes[class as usize]
     }
 
     /// Whether the count says more than the blocks above it do.
@@ -40,11 +53,17 @@ impl fmt::Display for Tally {
                 levels => (self.count(action), format!("{} ({levels})", action.name())),
             });
         }
+        let classes = |are_asides| {
+            let classes = Class::ALL.into_iter().filter(move |it| it.is_aside() == are_asides);
+            classes.map(|class| (self.of_class(class), class.name().to_owned()))
+        };
+        parts.extend(classes(false));
         parts.push((self.unchanged, "unchanged".into()));
         parts.push((self.errors, if self.errors == 1 { "error" } else { "errors" }.into()));
-        match counts(parts).as_str() {
-            "" => out.write_str("0 objects"),
-            counts => out.write_str(counts),
+        match (counts(parts).as_str(), counts(classes(true)).as_str()) {
+            ("", _) => out.write_str("0 objects"),
+            (objects, "") => out.write_str(objects),
+            (objects, fields) => write!(out, "{objects}; fields: {fields}"),
         }
     }
 }

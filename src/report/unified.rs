@@ -4,7 +4,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::entry::{Action, Block};
+use super::block::{Action, Block};
 use super::options::Style;
 use super::tree;
 use crate::diff::Subject;
@@ -14,10 +14,14 @@ use crate::yaml::print;
 pub const OPENER: &str = "diff -u -N ";
 const DEFAULT_CONTEXT: usize = 3;
 
-pub fn write(out: &mut String, block: &Block, style: Style) {
-    let [old, new] = ["LIVE", "MERGED"].map(|side| format!("{side}/{}", file_name(block)));
+pub fn write(out: &mut String, block: &Block, sides: [&str; 2], style: Style) {
+    let [old, new] = sides.map(|side| format!("{side}/{}", file_name(block)));
     let [old, new] = [&old, &new].map(|name| print::harmless(name));
     _ = writeln!(out, "{OPENER}{old} {new}");
+    if let Some(class) = block.class() {
+        _ = writeln!(out, "# {}", class.name());
+        block.notes.iter().for_each(|note| _ = writeln!(out, "# {note}"));
+    }
     _ = match (&block.subject, block.action) {
         (Subject::OtherFile(_), _) => writeln!(out, "Files {old} and {new} differ"),
         (_, Action::Changed) => writeln!(out, "--- {old}\n+++ {new}"),

@@ -1,5 +1,6 @@
 //! Takes a body apart into its changes, and puts some of them together again.
 
+use super::Remark;
 use super::row::{Body, Row};
 use crate::yaml::path::{Path, Step};
 
@@ -9,6 +10,7 @@ pub struct Unit<'b> {
     pub steps: Vec<&'b Step>,
     pub body: &'b Body,
     pub is_header: bool,
+    pub remark: Option<&'b Remark>,
 }
 
 impl Unit<'_> {
@@ -57,6 +59,7 @@ impl Body {
                         steps: steps.clone(),
                         body: &row.body,
                         is_header: row.is_header,
+                        remark: row.remark.as_deref(),
                     });
                 } else {
                     walk(&row.body, is_wanted, steps, found);
@@ -66,7 +69,7 @@ impl Body {
         }
         let mut found = Vec::new();
         if self.rows().is_empty() && self.differs() {
-            found.push(Unit { steps: Vec::new(), body: self, is_header: true });
+            found.push(Unit { steps: Vec::new(), body: self, is_header: true, remark: None });
         }
         walk(self, is_wanted, &mut Vec::new(), &mut found);
         found
@@ -101,7 +104,8 @@ impl Body {
             has_change |= differs;
             let is_context = row.body.rows().is_empty() || row.is_header;
             if differs || is_key(row) || (is_context && around == Surroundings::All) {
-                kept.push(Row { step: row.step.clone(), body, is_header: row.is_header });
+                let (step, remark) = (row.step.clone(), row.remark.clone());
+                kept.push(Row { step, body, is_header: row.is_header, remark });
             }
         }
         kept.retain(|row| has_change || row.is_header || is_key(row));

@@ -25,6 +25,15 @@ pub fn parse(text: &str) -> Result<Vec<Node>, ReadError> {
     })
 }
 
+/// Parses exactly one JSON value.
+pub fn read_json(text: &str) -> Result<Node, ReadError> {
+    let [root] = parse(text)?.try_into().map_err(|_| ReadError {
+        line: 1,
+        cause: Cause::Json("expected exactly one value".into()),
+    })?;
+    Ok(root)
+}
+
 /// The object or array that a string holds, unless a tree would lose some of it.
 pub fn embedded_json(text: &str) -> Option<Node> {
     if !may_be_json(text) || !text.trim_ascii_end().ends_with(['}', ']']) {

@@ -1,5 +1,6 @@
 //! The tree, read as Kubernetes reads it, and the paths that address it.
 
+mod edit;
 mod error;
 mod events;
 mod json;
@@ -11,7 +12,7 @@ mod scalar;
 mod stream;
 
 pub use error::{Cause, ReadError};
-pub use json::embedded_json;
+pub use json::{embedded_json, read_json};
 pub use node::{Map, Node, Text, Value};
 pub use stream::{Reading, Stream, Unreadable, read_stream};
 

@@ -116,6 +116,16 @@ impl Node {
         self.at(keys)?.as_str()
     }
 
+    /// The items of the list below a chain of keys. Anything else has none.
+    pub fn items_at(&self, keys: &[&str]) -> &[Node] {
+        self.at(keys).and_then(Node::as_list).unwrap_or_default()
+    }
+
+    /// The entries of the mapping below a chain of keys. Anything else has none.
+    pub fn entries_at(&self, keys: &[&str]) -> &[(Text, Node)] {
+        self.at(keys).and_then(Node::as_map).map_or(&[], Map::entries)
+    }
+
     /// Whether this is neither a list nor a mapping.
     pub fn is_scalar(&self) -> bool {
         match &self.0 {

@@ -1,55 +1,100 @@
 //! `helm chant`, from its arguments to its exit code.
 
+mod describe;
+mod diff;
+mod globals;
+mod list;
 mod review;
+mod session;
+mod table;
+mod whoami;
 
 use std::error::Error;
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use super::settings::ArtifactFlags;
 use super::streams;
+use globals::Globals;
 
 /// Shows drift, previews upgrades and prepares diffs for review.
 #[derive(Parser)]
-#[command(name = "helm-chant", bin_name = "helm chant", version)]
+#[command(name = "helm-chant", bin_name = "helm chant", version, args_override_self = true)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    globals: Globals,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    Diff(Box<diff::Arguments>),
+    #[command(alias = "ls")]
+    List(list::Arguments),
+    Describe(describe::Arguments),
+    Whoami(whoami::Arguments),
     Review(review::Arguments),
 }
 
 /// The exit codes of helm-diff, which pipelines rely on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Exit {
     Done = 0,
     Failed = 1,
+    Different = 2,
 }
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// Runs the plugin on the process's arguments.
 pub fn main() -> ExitCode {
-    let exit = match Arguments::try_parse() {
-        Ok(arguments) => streams::guarded(|| run(arguments)).unwrap_or(Exit::Failed),
+    let words: Vec<OsString> = std::env::args_os().collect();
+    let fail = |error: &str| {
+        if words.iter().any(|word| word == "diff") {
+            ArtifactFlags::salvage(&words).record_failure(error);
+        }
+        Exit::Failed
+    };
+    let exit = match Arguments::try_parse_from(&words) {
+        Ok(arguments) => match streams::guarded(|| run(arguments)) {
+            Some(Ok(exit)) => exit,
+            Some(Err(error)) => {
+                streams::tell("error", &error);
+                fail(&error.to_string())
+            }
+            None => fail("an internal fault"),
+        },
         // clap would exit with 2, which here means differences.
         Err(error) => {
             _ = error.print();
-            if error.use_stderr() { Exit::Failed } else { Exit::Done }
+            if error.use_stderr() { fail("the arguments are wrong") } else { Exit::Done }
         }
     };
     ExitCode::from(exit as u8)
 }
 
-fn run(arguments: Arguments) -> Exit {
-    let exit = match arguments.command {
-        Command::Review(arguments) => review::run(arguments),
-    };
-    exit.unwrap_or_else(|error| {
-        streams::tell("error", error);
-        Exit::Failed
-    })
+fn run(Arguments { command, globals }: Arguments) -> Result<Exit> {
+    let target = &globals.target();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let exit = runtime.block_on(async {
+        match command {
+            Command::Diff(arguments) => diff::run(*arguments, target).await,
+            Command::List(arguments) => list::run(arguments, target).await,
+            Command::Describe(arguments) => describe::run(arguments, target).await,
+            Command::Whoami(arguments) => whoami::run(arguments, target).await,
+            Command::Review(arguments) => review::run(arguments),
+        }
+    });
+    // A name lookup that hangs cannot be cancelled, and must not be waited for.
+    runtime.shutdown_background();
+    exit
+}
+
+/// Tells each of `errors`. Any of them makes the command fail.
+fn exit_after(errors: &[String]) -> Exit {
+    errors.iter().for_each(|error| streams::tell("error", error));
+    if errors.is_empty() { Exit::Done } else { Exit::Failed }
 }

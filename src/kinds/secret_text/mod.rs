@@ -31,6 +31,13 @@ pub fn secrets_in(text: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// A message from another program, with `***` for each secret in it.
+pub fn without_secrets(text: &str) -> String {
+    let mut shown = text.to_owned();
+    secrets_in(text).into_iter().rev().for_each(|secret| shown.replace_range(secret, "***"));
+    shown
+}
+
 /// One line of a text, without its line break.
 #[derive(Clone, Copy)]
 struct Line<'t> {

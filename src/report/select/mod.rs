@@ -22,18 +22,25 @@ pub fn body(difference: &Difference, options: &Options) -> Body {
         Fate::Removed(old) => (State::Whole(Mark::Removed, old), [old, old]),
         Fate::Changed(change) => (State::Changed(change), [&change.old, &change.new]),
     };
+    match difference.subject {
+        Subject::OtherFile(_) => Body::Fields(Vec::new()),
+        Subject::Object(_) => body_of(state, roots, true, options),
+        Subject::Yaml(_) => body_of(state, roots, false, options),
+    }
+}
+
+/// The header of `object`, and nothing else.
+pub fn header(object: &Node, options: &Options) -> Body {
+    body_of(State::Whole(Mark::Same, object), [object, object], true, options)
+}
+
+fn body_of(state: State, roots: [&Node; 2], is_object: bool, options: &Options) -> Body {
     let server_filled;
     let mut excludes = Cursor::new(&options.excludes, roots[0])
         .intersection(&Cursor::new(&options.excludes, roots[1]));
-    match (&difference.subject, state) {
-        (Subject::OtherFile(_), _) => return Body::Fields(Vec::new()),
-        (Subject::Object(_), State::Whole(_, root)) => {
-            let steps = |keys: &[&str]| keys.iter().map(|&key| Step::Key(key.into())).collect();
-            let path = |keys: &&[&str]| Path { scope: None, steps: steps(keys) };
-            server_filled = SERVER_FILLED.iter().map(path).collect::<Vec<_>>();
-            excludes = excludes.union(&Cursor::new(&server_filled, root));
-        }
-        _ => {}
+    if let (true, State::Whole(_, root)) = (is_object, state) {
+        server_filled = SERVER_FILLED.iter().map(|keys| Path::of_keys(keys)).collect::<Vec<_>>();
+        excludes = excludes.union(&Cursor::new(&server_filled, root));
     }
     let style = options.style();
     let includes = if style.extent == Extent::Document { &[][..] } else { &options.includes };
@@ -166,7 +173,7 @@ impl<'p> Place<'p> {
         }
         let value = |node: &Node| {
             self.value(node).unwrap_or_else(|| match node.value() {
-                Value::Map(_) => std::iter::empty::<(Text, Node)>().collect(),
+                Value::Map(_) => Node::empty_map(),
                 _ => std::iter::empty::<Node>().collect(),
             })
         };

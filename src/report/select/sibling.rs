@@ -144,7 +144,7 @@ impl<'p> Place<'p> {
 impl Sibling<'_, '_> {
     pub fn with_body(&self, body: Body) -> Row {
         let is_header = self.place.header.is_match() || body.rows().iter().any(|row| row.is_header);
-        Row { step: self.step.clone(), body, is_header }
+        Row::new(self.step.clone(), body, is_header)
     }
 
     /// The row that this sibling has for its own sake.

@@ -4,6 +4,9 @@ use crate::report::options::{Extent, Style};
 use crate::report::row::Mark;
 use crate::yaml::print;
 
+/// What stands between a line and a remark on it.
+pub const REMARK_OPENER: &str = "  # ";
+
 /// Where a value is printed.
 #[derive(Clone, Copy)]
 pub struct Spot<'a> {
@@ -36,11 +39,13 @@ pub struct Lines<'o> {
     /// The columns of the dashes that the next old line and the next new line must carry. An item
     /// whose fields all changed has no line on both sides, so it gets a dash on each.
     owed_dashes: [Vec<usize>; 2],
+    /// A remark for the next line, or for the next that has this mark.
+    pub owed_remark: Option<(Option<Mark>, String)>,
 }
 
 impl<'o> Lines<'o> {
     pub fn new(out: &'o mut String, style: Style) -> Self {
-        Self { out, style, owed_dashes: Default::default() }
+        Self { out, style, owed_dashes: Default::default(), owed_remark: None }
     }
 
     pub fn owes_dash(&self) -> bool {
@@ -85,6 +90,11 @@ impl<'o> Lines<'o> {
         }
         self.out.extend(value.iter().copied());
         self.out.truncate(self.out.trim_end_matches(' ').len());
+        if let Some((_, remark)) =
+            self.owed_remark.take_if(|(it, _)| it.is_none_or(|it| it == mark))
+        {
+            self.out.extend([REMARK_OPENER, &remark]);
+        }
         self.out.push('\n');
     }
 }

@@ -4,11 +4,12 @@ mod lines;
 mod section;
 mod text;
 
+pub use lines::REMARK_OPENER;
 pub use section::{riskiest_first, write};
 
-use super::inline;
 use super::options::{Extent, Style};
 use super::row::{Body, Mark, Row};
+use super::{Side, inline};
 use crate::yaml::path::Step;
 use crate::yaml::{Node, Value, print};
 use lines::{Lines, Spot};
@@ -44,14 +45,23 @@ impl Lines<'_> {
             let row = &rows[place];
             let Step::Key(key) = &row.step else { continue };
             let is_shifted = if row.is_header && is_unchanged(row) { is_shifted } else { shifts };
-            self.body(&row.body, Spot { key: Some(key), indent, is_shifted });
+            self.row(row, Spot { key: Some(key), indent, is_shifted });
         }
     }
 
     fn items(&mut self, rows: &[Row], dash_column: usize) {
         for row in rows {
-            self.item(dash_column, |lines, spot| lines.body(&row.body, spot));
+            self.item(dash_column, |lines, spot| lines.row(row, spot));
         }
+    }
+
+    fn row(&mut self, row: &Row, spot: Spot) {
+        if let Some(remark) = &row.remark {
+            let live = if remark.live == Side::Old { Mark::Removed } else { Mark::Added };
+            let mark = matches!(row.body, Body::Replaced(..)).then_some(live);
+            self.owed_remark = Some((mark, remark.to_string()));
+        }
+        self.body(&row.body, spot);
     }
 
     fn body(&mut self, body: &Body, spot: Spot) {

@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use super::write_body;
 use crate::diff::Subject;
+use crate::report::block::{Action, Block};
 use crate::report::budget::Divisible;
-use crate::report::entry::{Action, Block};
 use crate::report::fold::Section;
 use crate::report::options::Style;
 use crate::report::units::{Surroundings, Unit};
@@ -45,16 +45,19 @@ pub fn riskiest_first(section: &Section, style: Style) -> Divisible {
 }
 
 fn write_separator(out: &mut String, section: &Section) {
-    let Some(Block { subject, ordinal, action, verdict, .. }) = section.owner() else {
-        _ = writeln!(out, "--- # the same change in {} objects", section.blocks.len());
+    let Some(block @ Block { subject, ordinal, .. }) = section.owner() else {
+        let class = section.blocks[0].class().map(|class| format!("{}: ", class.name()));
+        let (class, count) = (class.unwrap_or_default(), section.blocks.len());
+        _ = writeln!(out, "--- # {class}the same change in {count} objects");
         return;
     };
-    _ = match (action, verdict.disruption.is_disruptive()) {
-        (Action::Changed, false) => writeln!(out, "---"),
-        (Action::Changed, true) => writeln!(out, "--- # {verdict}"),
-        (_, false) => writeln!(out, "--- # {}", action.name()),
-        (_, true) => writeln!(out, "--- # {}, {verdict}", action.name()),
-    };
+    let mut words = Vec::from_iter(Some(block.word().to_owned()).filter(|word| word != "changed"));
+    words.extend(block.disruptive_verdict().map(ToString::to_string));
+    if let Some(found) = &block.found {
+        words.extend(found.failure.as_ref().map(|(reason, _)| reason.to_string()));
+        words.extend(found.names_release.then(|| format!("in release {}", found.release)));
+    }
+    out.extend(["---", if words.is_empty() { "" } else { " # " }, &words.join(", "), "\n"]);
     _ = match (subject, ordinal) {
         (Subject::Object(_), None) => Ok(()),
         (Subject::Object(_), Some(nth)) => writeln!(out, "# object {nth} with this identity"),

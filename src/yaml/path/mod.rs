@@ -51,6 +51,13 @@ pub struct Path {
     pub steps: Vec<Step>,
 }
 
+impl Path {
+    /// The path through exactly these keys, in any object.
+    pub fn of_keys(keys: &[&str]) -> Self {
+        Self { scope: None, steps: keys.iter().map(|&key| Step::Key(key.into())).collect() }
+    }
+}
+
 /// `Deployment:`, `Deployment/web:` or `Deployment/shop/web:`. Each part may hold `*`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Scope {

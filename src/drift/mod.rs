@@ -1,0 +1,12 @@
+//! Holds releases against the live cluster: what differs, and who made it so.
+
+mod classify;
+mod deviations;
+mod evidence;
+mod hand_over;
+mod object;
+mod routine;
+mod survey;
+
+pub use object::Checked;
+pub use survey::{Expectation, Survey};

@@ -1,0 +1,144 @@
+//! The verdict on one object of a release.
+
+use foldhash::HashSet;
+
+use super::classify::Evidence;
+use super::deviations::{Deviation, Deviations};
+use super::{Expectation, evidence, hand_over};
+use crate::cluster::{Cluster, Observation, Presence, Unobserved};
+use crate::diff::Sides;
+use crate::helm::Declared;
+use crate::kinds::{Identity, Schema, as_stored};
+use crate::report::{Class, Finding, Inspection};
+use crate::yaml::Node;
+use crate::yaml::path::{Path, Step};
+
+/// One object, with what was declared and what was found.
+#[derive(Debug)]
+pub struct Checked {
+    /// As the release declares it.
+    pub declared: Declared,
+    /// As the cluster has it, if it could be read and is there.
+    pub live: Option<Node>,
+    /// How the two differ.
+    pub inspection: Inspection,
+}
+
+/// What it takes to check one object.
+pub(super) struct Check<'a> {
+    pub cluster: &'a Cluster,
+    pub expectation: &'a Expectation,
+    pub excludes: &'a [Path],
+    pub declared: &'a Declared,
+    /// The unfinished revision that declares it, if the deployed one does not.
+    pub only_in: Option<u32>,
+}
+
+impl Check<'_> {
+    /// The object as `observation` found it. An unfinished revision's object may rightly be absent.
+    pub async fn run(self, observation: Observation) -> Option<Checked> {
+        let Observation { identity, queried, presence } = observation;
+        let findings = match (&presence, self.only_in) {
+            (Presence::Absent, Some(_)) => return None,
+            (Presence::Absent, None) => Vec::from_iter(self.absent(&identity)),
+            (Presence::Unobserved(failure), _) => vec![unobserved(failure)],
+            (Presence::Live(live), Some(revision)) => {
+                let sides = Sides::Added(as_stored(&self.declared.root, &identity));
+                let finding = Finding::of(Class::Drifted, &identity, sides, self.excludes);
+                let is_its_own = self.expectation.release.owns(live);
+                let notes = vec![left_by(revision)];
+                vec![Finding { notes, ..finding.filter(|_| is_its_own)? }]
+            }
+            (Presence::Live(live), None) => self.present(&identity, live).await,
+        };
+        let root = match identity.namespace.as_str() {
+            "" => self.declared.root.without(&["metadata", "namespace"]),
+            namespace => self.declared.root.with(&["metadata", "namespace"], namespace.into()),
+        };
+        let release = self.expectation.history.to_string().into();
+        let live = if let Presence::Live(live) = presence { Some(live) } else { None };
+        let inspection = Inspection { identity, root, release, queried, findings };
+        Some(Checked { declared: self.declared.clone(), live, inspection })
+    }
+
+    fn absent(&self, identity: &Identity) -> Option<Finding> {
+        if self.declared.may_be_absent() {
+            return None;
+        }
+        if self.declared.has_generated_name() {
+            return Some(unobserved(&Unobserved::failed("Helm does not record a generated name")));
+        }
+        let sides = Sides::Removed(as_stored(&self.declared.root, identity));
+        let dropped_by = self.expectation.unfinished.iter().find(|(_, manifest)| {
+            self.declared.hook().is_none() && manifest.find(&self.declared.identity).is_none()
+        });
+        let note = |(revision, _): &(u32, _)| format!("unfinished revision {revision} drops it");
+        let notes = Vec::from_iter(dropped_by.map(note));
+        Some(Finding { notes, ..Finding::of(Class::Missing, identity, sides, self.excludes)? })
+    }
+
+    async fn present(&self, identity: &Identity, live: &Node) -> Vec<Finding> {
+        let manifest = &self.declared.root;
+        let settled = self.expectation.release.settled.as_deref();
+        let mut known = Evidence { settled, ..Evidence::default() };
+        let mut deviations = Deviations::of(identity, manifest, live, known);
+
+        let (open_api, autoscaler) = tokio::join!(
+            evidence::open_api(self.cluster, identity, &deviations),
+            evidence::autoscaler(self.cluster, identity, &deviations)
+        );
+        known.schema = open_api.as_ref().and_then(|document| Schema::of(document, manifest));
+        known.autoscaler = autoscaler.as_deref();
+        if known.schema.is_some() || known.autoscaler.is_some() {
+            deviations = Deviations::of(identity, manifest, live, known);
+        }
+        if self.declared.hook().is_some_and(|hook| !hook.has_run()) {
+            // An earlier revision made it, so only what others did to it can be told.
+            let is_helms = |it: &mut Deviation| it.remark.holders.iter().all(|it| it.is_helm());
+            deviations.all.iter_mut().for_each(|deviation| _ = deviation.take_if(is_helms));
+        }
+        for (revision, unfinished) in self.expectation.unfinished.iter().rev() {
+            if let Some(declared) = unfinished.find(&self.declared.identity) {
+                let remaining = Deviations::of(identity, &declared.root, live, known);
+                mark_left_behind(&mut deviations, &remaining, *revision);
+            }
+        }
+
+        let finding = |class| deviations.finding(class, identity, self.excludes);
+        let mut findings: Vec<Finding> = Class::ALL.into_iter().filter_map(finding).collect();
+        let doubts = hand_over::doubts(manifest, live);
+        match findings.iter_mut().find(|finding| finding.class == Class::Held) {
+            Some(held) => held.notes = doubts,
+            None if doubts.is_empty() => {}
+            None => findings.push(Finding { notes: doubts, ..Finding::new(Class::Held) }),
+        }
+        findings
+    }
+}
+
+/// Blames `revision` for each deviation that is not among those `remaining` against it.
+fn mark_left_behind(deviations: &mut Deviations, remaining: &Deviations, revision: u32) {
+    let paths = || remaining.iter().map(|deviation| &deviation.leaf.steps[..]);
+    let ends: HashSet<&[Step]> = paths().collect();
+    let ways: HashSet<&[Step]> = paths().flat_map(starts).collect();
+    for deviation in deviations.all.iter_mut().flatten() {
+        let steps = &deviation.leaf.steps[..];
+        let remains = ways.contains(steps) || starts(steps).any(|start| ends.contains(start));
+        if !remains && deviation.remark.holders.iter().all(|holder| holder.is_helm()) {
+            (deviation.class, deviation.remark.notes) = (Class::Drifted, vec![left_by(revision)]);
+        }
+    }
+}
+
+fn starts(steps: &[Step]) -> impl Iterator<Item = &[Step]> {
+    (1..=steps.len()).map(|length| &steps[..length])
+}
+
+fn left_by(revision: u32) -> String {
+    format!("left by unfinished revision {revision}")
+}
+
+fn unobserved(failure: &Unobserved) -> Finding {
+    let failure = Some((failure.reason.name(), failure.message.clone()));
+    Finding { failure, ..Finding::new(Class::Unobserved) }
+}

@@ -1,0 +1,65 @@
+//! The revisions of one release, and which of them the cluster should match.
+
+use std::fmt;
+
+use crate::yaml::{Text, print};
+
+/// What is known of a release without reading any record.
+#[derive(Clone, Debug)]
+pub struct History {
+    /// The namespace of its records.
+    pub namespace: Text,
+    /// Its name.
+    pub name: Text,
+    /// In ascending order, and never empty. Helm prunes the oldest.
+    pub(super) revisions: Vec<Revision>,
+}
+
+/// One revision.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Revision {
+    /// Counted from one.
+    pub number: u32,
+    /// Such as `deployed`.
+    pub status: Text,
+    /// Its chart and version, if the history comes from Helm.
+    pub chart: Option<String>,
+}
+
+impl History {
+    /// Every revision, the oldest first.
+    pub fn revisions(&self) -> &[Revision] {
+        &self.revisions
+    }
+
+    /// The newest revision, however it went.
+    pub fn latest(&self) -> &Revision {
+        &self.revisions[self.revisions.len() - 1]
+    }
+
+    /// Whether only its records are left, as after `helm uninstall --keep-history`.
+    pub fn is_uninstalled(&self) -> bool {
+        self.latest().status == "uninstalled"
+    }
+
+    /// The last revision that was deployed. A failed rollback leaves even that one superseded.
+    pub fn last_deployed(&self) -> &Revision {
+        let is_since_install = |it: &&Revision| it.status != "uninstalled";
+        let newest_first = || self.revisions.iter().rev().take_while(is_since_install);
+        let last = |status| newest_first().find(|it| it.status == status);
+        last("deployed").or_else(|| last("superseded")).unwrap_or(self.latest())
+    }
+
+    /// The revisions that came after the last deployed one and did not finish, the newest first.
+    pub fn unfinished(&self) -> impl Iterator<Item = &Revision> {
+        let deployed = self.last_deployed().number;
+        self.revisions.iter().rev().take_while(move |it| it.number > deployed)
+    }
+}
+
+/// `namespace/name`.
+impl fmt::Display for History {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}/{}", print::harmless(&self.namespace), print::harmless(&self.name))
+    }
+}

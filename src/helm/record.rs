@@ -1,0 +1,135 @@
+//! One revision of a release, as Helm stores it: JSON, in gzip, in base64.
+
+use std::io::Read;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::bufread::GzDecoder;
+use serde::Deserialize;
+
+use crate::yaml::{MAX_BYTES, Text};
+
+const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b, 0x08];
+
+/// One revision of a release.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Release {
+    /// The release's name.
+    pub name: Text,
+    /// The namespace of its records, and of the objects that name none.
+    #[serde(default)]
+    pub namespace: Text,
+    /// Counted from one.
+    #[serde(rename = "version")]
+    pub revision: u32,
+    /// How it went.
+    pub info: Info,
+    /// Its objects, as a YAML stream.
+    #[serde(default)]
+    pub manifest: String,
+    /// Its hooks, which are not in the manifest.
+    pub hooks: Option<Vec<Hook>>,
+    pub(super) chart: Option<Chart>,
+    /// When Helm last wrote the record, by the server's clock. It does so after every object.
+    #[serde(skip)]
+    pub settled: Option<Text>,
+}
+
+/// How a revision went.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Info {
+    /// Such as `deployed`, `failed` or `pending-upgrade`.
+    #[serde(default)]
+    pub status: Text,
+    /// When it began, by the clock of whoever ran Helm.
+    #[serde(default)]
+    pub last_deployed: Text,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub(super) struct Chart {
+    metadata: Option<ChartMetadata>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct ChartMetadata {
+    name: Text,
+    version: Text,
+}
+
+/// An object that Helm makes at certain events, and does not manage afterwards.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Hook {
+    /// Its YAML.
+    pub manifest: String,
+    /// Such as `pre-install`.
+    pub events: Vec<Text>,
+    /// Hooks of one event run from the lowest weight up.
+    pub weight: i64,
+    /// Such as `hook-succeeded`.
+    pub delete_policies: Vec<Text>,
+    last_run: LastRun,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct LastRun {
+    phase: Text,
+}
+
+/// Why a record cannot be read. No cause quotes it, since it holds Secrets.
+#[derive(Debug, thiserror::Error)]
+pub enum Corrupt {
+    #[error("it is not base64")]
+    Base64,
+    #[error("its gzip stream is broken")]
+    Gzip,
+    #[error("it is larger than the limit of {} MiB", MAX_BYTES >> 20)]
+    TooLarge,
+    #[error("it is not a release's JSON, at byte {0}")]
+    Json(usize),
+}
+
+impl Release {
+    /// Reads what a ConfigMap holds under `release`.
+    pub(super) fn decode(text: &[u8]) -> Result<Self, Corrupt> {
+        let bytes = BASE64_STANDARD.decode(text).map_err(|_| Corrupt::Base64)?;
+        if !bytes.starts_with(GZIP_MAGIC) {
+            return Self::from_json(&bytes);
+        }
+        let mut json = Vec::with_capacity(bytes.len() * 8);
+        let mut inflated = GzDecoder::new(&bytes[..]).take(MAX_BYTES as u64 + 1);
+        match inflated.read_to_end(&mut json).map_err(|_| Corrupt::Gzip)? {
+            ..=MAX_BYTES => Self::from_json(&json),
+            _ => Err(Corrupt::TooLarge),
+        }
+    }
+
+    pub(super) fn from_json(json: &[u8]) -> Result<Self, Corrupt> {
+        serde_json::from_slice(json).map_err(|error| Corrupt::Json(error.column()))
+    }
+
+    /// `web-1.4.0`. `helm status` leaves the chart out, so it may be unknown.
+    pub fn chart(&self) -> Option<String> {
+        let ChartMetadata { name, version } = self.chart.as_ref()?.metadata.as_ref()?;
+        Some(format!("{name}-{version}"))
+    }
+}
+
+impl Hook {
+    /// Whether it ran for the revision that holds it.
+    pub fn has_run(&self) -> bool {
+        !matches!(self.last_run.phase.as_str(), "" | "Unknown")
+    }
+
+    /// Whether Helm made it and left it there.
+    pub fn should_exist(&self) -> bool {
+        let policy = match self.last_run.phase.as_str() {
+            "Succeeded" => "hook-succeeded",
+            "Failed" => "hook-failed",
+            _ => return false,
+        };
+        !self.delete_policies.iter().any(|it| it == policy)
+    }
+}

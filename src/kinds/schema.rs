@@ -1,0 +1,74 @@
+//! A place in the OpenAPI schema that the server publishes for a kind.
+
+use crate::yaml::Node;
+use crate::yaml::path::Step;
+
+/// The schema of one field.
+#[derive(Clone, Copy)]
+pub struct Schema<'a> {
+    definitions: &'a Node,
+    /// What is said of the field itself.
+    field: &'a Node,
+    /// What is said of its type, which may be the same node.
+    definition: &'a Node,
+}
+
+impl<'a> Schema<'a> {
+    /// The schema of `object` in the OpenAPI `document` of its API version.
+    pub fn of(document: &'a Node, object: &Node) -> Option<Self> {
+        let definitions = document.at(&["components", "schemas"])?;
+        let api_version = object.str_at(&["apiVersion"])?;
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        let wanted = [Some(group), Some(version), object.str_at(&["kind"])];
+        let is_wanted =
+            |it: &Node| ["group", "version", "kind"].map(|key| it.str_at(&[key])) == wanted;
+        let (_, field) = definitions.entries_at(&[]).iter().find(|(_, definition)| {
+            definition.items_at(&["x-kubernetes-group-version-kind"]).iter().any(is_wanted)
+        })?;
+        Some(Self { definitions, field, definition: field })
+    }
+
+    /// The schema of the value under `key`.
+    pub fn key(self, key: &str) -> Option<Self> {
+        let any = || self.definition.get("additionalProperties");
+        Some(self.resolved(self.definition.at(&["properties", key]).or_else(any)?))
+    }
+
+    /// The schema of this list's items.
+    pub fn item(self) -> Option<Self> {
+        Some(self.resolved(self.definition.get("items")?))
+    }
+
+    /// The schema at the end of `steps`.
+    pub fn at(self, steps: &[Step]) -> Option<Self> {
+        steps.iter().try_fold(self, Self::step)
+    }
+
+    /// Whether `steps` lead through a field that the server does not know, and so does not store.
+    pub fn lacks(self, steps: &[Step]) -> bool {
+        let Some((step, rest)) = steps.split_first() else { return false };
+        match self.step(step) {
+            Some(below) => below.lacks(rest),
+            None => {
+                self.attribute("properties").is_some()
+                    && self.attribute("x-kubernetes-preserve-unknown-fields").is_none()
+            }
+        }
+    }
+
+    /// What the schema says under `name`, such as `default`.
+    pub fn attribute(self, name: &str) -> Option<&'a Node> {
+        self.field.get(name).or_else(|| self.definition.get(name))
+    }
+
+    fn step(self, step: &Step) -> Option<Self> {
+        step.as_key().map_or_else(|| self.item(), |key| self.key(key))
+    }
+
+    /// A field that has attributes of its own wraps the reference to its type in `allOf`.
+    fn resolved(self, field: &'a Node) -> Self {
+        let reference = field.items_at(&["allOf"]).first().unwrap_or(field).str_at(&["$ref"]);
+        let definition = reference.and_then(|it| self.definitions.get(it.rsplit('/').next()?));
+        Self { field, definition: definition.unwrap_or(field), ..self }
+    }
+}

@@ -1,0 +1,98 @@
+//! What is shown of one document, once it is masked.
+
+use serde::Serialize;
+
+use super::Class;
+use super::row::{Body, Mark};
+use super::units::Unit;
+use crate::diff::Subject;
+use crate::disruption::{Disruption, Verdict};
+use crate::yaml::{Node, Text};
+
+pub struct Block {
+    pub subject: Subject,
+    pub api_version: Text,
+    pub ordinal: Option<usize>,
+    pub action: Action,
+    /// What applying it costs, if it is a change to be made.
+    pub verdict: Option<Verdict>,
+    /// What it is, if it was found in a cluster.
+    pub found: Option<Box<Found>>,
+    pub body: Body,
+    /// Comments that follow the body.
+    pub notes: Vec<String>,
+}
+
+/// What became of a document.
+#[derive(Clone, Copy, PartialEq, Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Changed,
+    Added,
+    Removed,
+}
+
+pub struct Found {
+    pub class: Class,
+    pub release: Text,
+    /// Whether the report has other releases to tell this one from.
+    pub names_release: bool,
+    pub queried: String,
+    pub failure: Option<(&'static str, String)>,
+}
+
+impl Action {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Changed => "changed",
+            Self::Added => "added",
+            Self::Removed => "removed",
+        }
+    }
+}
+
+impl Found {
+    /// What was asked and answered, if that is all there is to show.
+    pub fn answer(&self) -> Option<String> {
+        match (self.class, &self.failure) {
+            (_, Some((_, words))) => Some(format!("GET {}: {words}", self.queried)),
+            (Class::Missing, _) => Some(format!("GET {}: not found", self.queried)),
+            _ => None,
+        }
+    }
+}
+
+impl Block {
+    pub fn class(&self) -> Option<Class> {
+        Some(self.found.as_ref()?.class)
+    }
+
+    pub fn disruption(&self) -> Option<Disruption> {
+        Some(self.verdict.as_ref()?.disruption)
+    }
+
+    /// The verdict, if something is known to stop.
+    pub fn disruptive_verdict(&self) -> Option<&Verdict> {
+        self.verdict.as_ref().filter(|verdict| verdict.disruption.is_disruptive())
+    }
+
+    /// One word for it, such as `added` or `drifted`.
+    pub fn word(&self) -> &'static str {
+        self.class().map_or(self.action.name(), Class::name)
+    }
+
+    /// How many values and list items differ in it.
+    pub fn field_count(&self) -> usize {
+        fn values(node: &Node) -> usize {
+            node.entries_at(&[]).iter().map(|(_, value)| values(value)).sum::<usize>().max(1)
+        }
+        let count = |leaf: &Unit| match leaf.body {
+            Body::Whole(_, node) if leaf.steps.last().is_some_and(|it| it.as_key().is_some()) => {
+                values(node)
+            }
+            Body::Moved { mark: Mark::Removed, .. } => 0,
+            _ => 1,
+        };
+        self.body.leaves().iter().map(count).sum::<usize>().max(1)
+    }
+}
