@@ -2,25 +2,18 @@
 
 mod support;
 
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Command;
 
-use support::{cases, formatter, name, on_case, printed};
-use wait4::Wait4;
+use support::{Measure, cases, formatter, median, name, on_case, printed, race};
 
 const RUNS: usize = 101;
-
-struct Measure {
-    milliseconds: f64,
-    peak_megabytes: f64,
-}
 
 fn main() {
     let cases = cases();
     // Memory goes first: a child's peak is never below that of the process that started it.
     let timings: Vec<[Measure; 2]> = cases
         .iter()
-        .map(|case| race([diff(), formatter()].map(|it| on_case(it, case)), RUNS))
+        .map(|case| race([diff(), formatter()].map(|it| on_case(it, case)), RUNS, 1))
         .collect();
 
     println!(
@@ -60,7 +53,7 @@ fn main() {
         println!(
             "| {} | {} |",
             name(case),
-            race(commands, RUNS).map(|it| format!("{:.1}", it.milliseconds)).join(" | ")
+            race(commands, RUNS, 1).map(|it| format!("{:.1}", it.milliseconds)).join(" | ")
         );
     }
     scale();
@@ -81,7 +74,7 @@ fn scale() {
             (0..2).for_each(|side| std::fs::write(&files[side], text(count, side)).unwrap());
             let mut command = formatter();
             command.args(files);
-            let [ours] = race([command], if count == usual { 5 } else { 1 });
+            let [ours] = race([command], if count == usual { 5 } else { 1 }, 1);
             println!(
                 "| {count} {what} | {:.2} | {:.0} |",
                 ours.milliseconds / 1e3,
@@ -112,31 +105,4 @@ fn diff() -> Command {
     let mut diff = Command::new("diff");
     diff.args(["-u", "-N", "-r"]);
     diff
-}
-
-/// Runs the commands in turn, so that a busy machine slows all alike. Output goes through a pipe,
-/// as under kubectl; GNU diff skips its work when it writes to `/dev/null`.
-fn race<const N: usize>(mut commands: [Command; N], runs: usize) -> [Measure; N] {
-    let mut samples = [(); N].map(|()| (Vec::new(), 0));
-    for _ in 0..runs {
-        for (command, (times, peak)) in commands.iter_mut().zip(&mut samples) {
-            let started = Instant::now();
-            #[allow(clippy::zombie_processes, reason = "wait4 waits")]
-            let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-            std::io::copy(child.stdout.as_mut().unwrap(), &mut std::io::sink()).unwrap();
-            let usage = child.wait4().unwrap();
-            times.push(started.elapsed().as_secs_f64() * 1e3);
-            assert_eq!(usage.status.code(), Some(1), "{command:?}");
-            *peak = usage.rusage.maxrss.max(*peak);
-        }
-    }
-    samples.map(|(times, peak)| Measure {
-        milliseconds: median(times),
-        peak_megabytes: peak as f64 / 1e6,
-    })
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
 }

@@ -1,10 +1,14 @@
-//! The manual's examples are real output. `UPDATE_DOCS=1 cargo test docs` rewrites them.
+//! The manual's examples are real output. `UPDATE_DOCS=1 tests/run docs` rewrites them.
 
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use crate::support::{FORMATTER, PROJECT, Sandbox, run};
+use crate::support::api_server::Namespace;
+use crate::support::{CHANT, FORMATTER, PROJECT, Sandbox, run};
 
-const OPENER: &str = "```console\n$ ";
+const OPENER: &str = "```console\n";
+const CLUSTER_PAGES: &[&str] = &["docs/drift.md"];
 
 #[track_caller]
 fn assert_current(path: &Path, current: &str) {
@@ -16,36 +20,75 @@ fn assert_current(path: &Path, current: &str) {
     assert!(stored == current, "{} is out of date: {outdated:?}", path.display());
 }
 
-/// What `command` prints in a copy of the project's folder.
-fn output_of(command: &str) -> String {
-    let sandbox = Sandbox::new();
-    std::os::unix::fs::symlink(Path::new(PROJECT).join("testdata"), sandbox.path("testdata"))
-        .unwrap();
-    let programs = Path::new(FORMATTER).parent().unwrap();
-    let command = command.replace("cargo run --quiet --", "kubectl-structured-yaml-diff");
-    let script = format!("PATH=$0:$PATH; exec 2>&1; {command}");
-    run(sandbox.command("bash").args(["-c", &script]).arg(programs)).stdout
+/// Runs the examples of `page` in order, and holds the page to what they print.
+fn check_examples(page: &Path, sandbox: &Sandbox, shell: impl Fn() -> Command) -> usize {
+    symlink(Path::new(PROJECT).join("testdata"), sandbox.path("testdata")).unwrap();
+    let output_of = |command: &str| {
+        let command = command.replace("cargo run --quiet --", "kubectl-structured-yaml-diff");
+        let script = format!("PATH=$0:$PWD/bin:$PATH; exec 2>&1; {command}");
+        let programs = Path::new(FORMATTER).parent().unwrap();
+        with_fixed_times(&run(shell().args(["-c", &script]).arg(programs)).stdout)
+    };
+    let text = std::fs::read_to_string(page).unwrap();
+    let mut parts = text.split(OPENER);
+    let (mut current, mut count) = (parts.next().unwrap().to_owned(), 0);
+    for part in parts {
+        let (block, after) = part.split_once("```\n").unwrap();
+        current += OPENER;
+        for command in block.lines().filter_map(|line| line.strip_prefix("$ ")) {
+            current += &format!("$ {command}\n{}", output_of(command));
+            count += 1;
+        }
+        current += &format!("```\n{after}");
+    }
+    assert_current(page, &current);
+    count
+}
+
+fn with_fixed_times(text: &str) -> String {
+    const TIME: &str = "2027-01-05T09:30:00Z";
+    let is_time = |text: &[u8]| {
+        text.iter()
+            .zip(TIME.as_bytes())
+            .all(|(a, b)| a == b || (a.is_ascii_digit() && b.is_ascii_digit()))
+    };
+    let mut fixed = text.to_owned();
+    for (at, _) in text.as_bytes().windows(TIME.len()).enumerate().filter(|(_, it)| is_time(it)) {
+        fixed.replace_range(at..at + TIME.len(), TIME);
+    }
+    fixed
 }
 
 #[test]
-fn every_console_example_prints_what_it_shows() {
+fn every_example_prints_what_it_shows() {
     let pages = std::fs::read_dir(Path::new(PROJECT).join("docs")).unwrap();
     let pages =
         pages.map(|page| page.unwrap().path()).chain([PathBuf::from(PROJECT).join("README.md")]);
-    let mut examples = 0;
-    for page in pages.filter(|page| page.extension().is_some_and(|it| it == "md")) {
-        let text = std::fs::read_to_string(&page).unwrap();
-        let mut parts = text.split(OPENER);
-        let mut current = parts.next().unwrap().to_owned();
-        for part in parts {
-            let (command, rest) = part.split_once('\n').unwrap();
-            let after = &rest[format!("\n{rest}").find("\n```\n").unwrap()..];
-            current += &format!("{OPENER}{command}\n{}{after}", output_of(command));
-            examples += 1;
-        }
-        assert_current(&page, &current);
+    let pages = pages.filter(|page| page.extension().is_some_and(|it| it == "md"));
+    let pages = pages.filter(|page| !CLUSTER_PAGES.iter().any(|it| page.ends_with(it)));
+    let count = |page: PathBuf| {
+        let sandbox = Sandbox::new();
+        check_examples(&page, &sandbox, || sandbox.command("bash"))
+    };
+    assert!(pages.map(count).sum::<usize>() > 5);
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn every_example_with_a_cluster_prints_what_it_shows() {
+    let setup = r#"mkdir -p bin plugins/chant/bin && ln -s "$(command -v helm4)" bin/helm &&
+        ln -s "$0/plugin.yaml" plugins/chant && ln -s "$1" plugins/chant/bin &&
+        kubectl create namespace shop && kubectl config set-context --current --namespace shop"#;
+    for page in CLUSTER_PAGES {
+        let namespace = Namespace::on_own_server();
+        run(namespace.command("sh").args(["-c", setup, PROJECT, CHANT])).exits(0);
+        let shell = || {
+            let mut shell = namespace.command("bash");
+            shell.env("HELM_PLUGINS", namespace.sandbox.path("plugins"));
+            shell
+        };
+        assert!(check_examples(&Path::new(PROJECT).join(page), &namespace.sandbox, shell) > 2);
     }
-    assert!(examples > 5);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Reads a cluster. Nothing here can change one, and every read that fails says why.
 
 mod children;
+mod client;
 mod connection;
 mod credential;
 mod discovery;

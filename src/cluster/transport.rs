@@ -1,7 +1,6 @@
-//! Sends requests: a few at a time, again when told to slow down, and never for long.
+//! Sends requests: many at a time, again when told to slow down, and never for long.
 
 use std::cell::{Cell, RefCell};
-use std::pin::pin;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -14,14 +13,11 @@ use tokio::sync::{OnceCell, Semaphore};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::unobserved::root_cause;
-use super::{Reason, Unobserved};
+use super::{Reason, Unobserved, client};
 use crate::yaml::{MAX_BYTES, Node, read_json};
 
-/// kube speaks HTTP/1, so each request in flight costs a TLS handshake. A near server is read
-/// fastest over a few connections; more open only while requests take longer than [`QUICK`].
-const QUICK_REQUESTS: usize = 4;
-const QUICK: Duration = Duration::from_millis(10);
-const MAX_REQUESTS: usize = 32;
+/// An API server allows a hundred on one connection.
+const MAX_REQUESTS: usize = 64;
 /// The wait after a 429 that names none. It doubles each time.
 const FIRST_BACK_OFF: Duration = Duration::from_millis(250);
 
@@ -32,7 +28,6 @@ pub(super) struct Transport {
     server: String,
     timeout: Duration,
     requests: Semaphore,
-    quick_requests: Semaphore,
     answers: Cell<usize>,
     /// Whether a request has waited out its time while no other was answered.
     is_silent: Cell<bool>,
@@ -47,18 +42,15 @@ pub(super) struct Reply {
 }
 
 impl Transport {
-    pub fn new(mut config: kube::Config, timeout: Duration) -> Result<Self, Unobserved> {
-        // kube would try a dead aggregated API fifteen times.
-        config.default_retry = false;
+    pub fn new(config: kube::Config, timeout: Duration) -> Result<Self, Unobserved> {
         let server = config.cluster_url.host().unwrap_or_default().to_owned();
-        let client = kube::Client::try_from(config)
-            .map_err(|error| Unobserved::new(Reason::NoCredentials, error))?;
+        let client =
+            client::build(config).map_err(|error| Unobserved::new(Reason::NoCredentials, error))?;
         Ok(Self {
             client,
             server,
             timeout,
             requests: Semaphore::new(MAX_REQUESTS),
-            quick_requests: Semaphore::new(QUICK_REQUESTS),
             answers: Cell::new(0),
             is_silent: Cell::new(false),
             documents: RefCell::default(),
@@ -118,7 +110,6 @@ impl Transport {
     }
 
     async fn attempt(&self, request: Request<kube::client::Body>) -> Result<Reply, Unobserved> {
-        let quick_permit = self.quick_requests.acquire().await;
         let timed_out = || {
             let message = format!("{} gave no answer within {:?}", self.server, self.timeout);
             Unobserved::new(Reason::TimedOut, message)
@@ -128,14 +119,7 @@ impl Transport {
             return Err(timed_out());
         }
         let answers_before = self.answers.get();
-        let mut exchange = pin!(timeout(self.timeout, self.exchange(request)));
-        let outcome = match timeout(QUICK, &mut exchange).await {
-            Ok(outcome) => outcome,
-            Err(_) => {
-                drop(quick_permit);
-                exchange.await
-            }
-        };
+        let outcome = timeout(self.timeout, self.exchange(request)).await;
         // One aggregated API may hang alone, so only a full house of waiters proves silence.
         let is_full = self.requests.available_permits() == 0;
         self.is_silent.set(outcome.is_err() && is_full && self.answers.get() == answers_before);
@@ -157,7 +141,7 @@ impl Transport {
         Ok(Reply {
             status: head.status,
             retry_after: seconds.map(Duration::from_secs),
-            text: String::from_utf8_lossy(&body.to_bytes()).into_owned(),
+            text: encoding_rs::UTF_8.decode(&body.to_bytes()).0.into_owned(),
         })
     }
 }

@@ -55,7 +55,7 @@ impl<'a> Classifier<'a> {
     /// What `leaf` means, unless it only shows the server's own ways.
     pub fn deviation(&self, mut leaf: Leaf) -> Option<Deviation> {
         let is_void = |side: &Option<Node>| side.as_ref().is_none_or(|it| self.is_void(&leaf, it));
-        if is_void(&leaf.old) && is_void(&leaf.new) {
+        if is_void(&leaf.old) && is_void(&leaf.new) && !self.went_with_parent(&leaf) {
             return None;
         }
         let mut holding = self.holding(&leaf);
@@ -111,6 +111,15 @@ impl<'a> Classifier<'a> {
             || leaf.keys().any(|key| key.ends_with("elector") || key.ends_with("Ref"))
     }
 
+    /// Whether the mapping around `leaf` is gone too, and would have been stored even if empty.
+    fn went_with_parent(&self, leaf: &Leaf) -> bool {
+        let Some((_, way)) = leaf.steps.split_last() else { return false };
+        let past_items = way.rsplit(|step| step.as_key().is_none()).next().unwrap_or_default();
+        let start = leaf.items.last().unwrap_or(self.live);
+        past_items.iter().try_fold(start, |node, step| node.get(step.as_key()?)).is_none()
+            && !self.is_void(&Leaf { steps: way.to_vec(), ..leaf.clone() }, &Node::empty_map())
+    }
+
     /// A declared field has another value.
     fn changed(&self, holding: &Holding) -> Ruling {
         let is_later = |helm: &Holder| {
@@ -153,7 +162,10 @@ impl<'a> Classifier<'a> {
         if leaf.keys().eq(["metadata", "deletionTimestamp"]) {
             return Some((Drifted, Some("it is being deleted")));
         }
-        if holding.strangers().next().is_none() && self.may_be_default(leaf, live) {
+        let is_helms = holding.strangers().next().is_none();
+        if self.field(leaf).is_some_and(Field::is_copy)
+            || (is_helms && self.may_be_default(leaf, live))
+        {
             return None;
         }
         Some(match holding.grip {
@@ -168,7 +180,8 @@ impl<'a> Classifier<'a> {
     /// Whether the server may have put in a value that nobody but Helm holds.
     fn may_be_default(&self, leaf: &Leaf, live: &Node) -> bool {
         let field = self.field(leaf);
-        let is_users_own = leaf.is_item()
+        let is_count_or_item = leaf.is_item() || leaf.keys().eq(["spec", "replicas"]);
+        let is_users_own = is_count_or_item
             || field.map_or(leaf.keys().next() == Some("metadata"), Field::is_free_form);
         let is_beyond_our_tables = match self.built_in_kind {
             // Admission adds volumes, tolerations and labels to every Pod.
@@ -177,7 +190,7 @@ impl<'a> Classifier<'a> {
         };
         field.is_some_and(Field::is_assigned)
             || (self.holders.are_complete() && is_beyond_our_tables)
-            || (is_zero(live) && !leaf.is_item() && self.holders.are_complete())
+            || (self.holders.are_complete() && is_zero(live) && !is_count_or_item)
     }
 
     /// Whether `value` means the same at `leaf` as no value would.

@@ -30,7 +30,8 @@ impl<'a> HandOver<'a> {
         let is_held_by = |test: fn(&Holder) -> bool| holding.strangers().any(test);
         let keys: Vec<&str> = leaf.keys().collect();
         match keys[..] {
-            ["spec", "replicas"] if is_held_by(is_autoscaler) => {
+            // A scale leaves no holder on replicas that had none.
+            ["spec", "replicas"] if is_held_by(is_autoscaler) || holding.holders.is_empty() => {
                 Some(format!("autoscaled by {}", print::harmless(self.autoscaler?)))
             }
             ["rules", ..] if self.declared.get("aggregationRule").is_some() => {

@@ -9,6 +9,7 @@ use super::record::Corrupt;
 use super::{Helm, HelmError, History, Release, Revision};
 use crate::cluster::{Cluster, Query, Unobserved, escaped};
 use crate::kinds::Holders;
+use crate::yaml::path::Path;
 use crate::yaml::{Node, Text, print, read_json};
 
 /// How many records to read at once. Each may take megabytes.
@@ -157,8 +158,8 @@ fn decode(record: &Node) -> Result<Release, Corrupt> {
         Some("Secret") => Release::decode(&BASE64_STANDARD.decode(text).or(Err(Corrupt::Base64))?),
         _ => Release::decode(text.as_bytes()),
     };
-    let holders = Holders::of(record);
-    let settled = holders.all().filter(|it| it.is_helm()).filter_map(|it| it.time.clone()).max();
+    let writers = Holders::of(record).at(&Path::of_keys(&["data"]).steps, &[]).holders;
+    let settled = writers.into_iter().filter_map(|writer| writer.time).max();
     Ok(Release { settled, ..release? })
 }
 

@@ -124,3 +124,19 @@ fn a_render_that_gave_nothing_is_an_error() {
         .exits(2)
         .says("kubectl passed no objects");
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn managed_fields_are_never_diffed_and_name_the_holder_of_a_changed_field() {
+    let namespace = Namespace::new();
+    let manifest = app(1, "walnut", "extra");
+    namespace.apply(&manifest);
+    namespace.kubectl(&["set", "image", "deployment/web", "app=web:hot-fix"]).exits(0);
+    let flags = ["--server-side", "--force-conflicts", "--show-managed-fields"];
+    kubectl_diff(&namespace, &manifest, "", &flags)
+        .exits(1)
+        .shows("-        image: web:hot-fix  # held by kubectl-set, 20")
+        .shows("+        image: web:1\n")
+        .lacks("fieldsV1")
+        .lacks("f:");
+}

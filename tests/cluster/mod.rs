@@ -1,8 +1,10 @@
 //! Tests against a real API server, kubectl and Helm. `tests/run` gets those and runs these.
 
+mod drift;
 mod immutable;
 mod kubectl_diff;
 mod pipeline;
+mod plugin;
 mod reading;
 
 use std::path::{Path, PathBuf};
@@ -11,8 +13,6 @@ use std::sync::LazyLock;
 
 use crate::support::api_server::Namespace;
 use crate::support::{PROJECT, run};
-
-const HELMS: [&str; 2] = ["helm3", "helm4"];
 
 /// The prefix into which `install.sh` has put both programs.
 static INSTALLED: LazyLock<PathBuf> = LazyLock::new(|| {

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::HELMS;
 use crate::support::api_server::Namespace;
+use crate::support::release::HELMS;
 use crate::support::{PROJECT, run};
 
 #[test]

@@ -52,6 +52,19 @@ fn the_change_tree_applied_to_the_old_side_gives_the_new_side() {
 }
 
 #[test]
+fn applying_no_leaf_gives_the_old_side_and_applying_all_leaves_nothing_to_change() {
+    for_seeds(4000, |rng| {
+        let old = trees::document(rng);
+        let new = trees::edited(rng, &old);
+        let Some(change) = compare(&old, &new, &[]) else { return };
+        let leaves = change.leaves(Vec::new());
+        assert_eq!(change.partly_applied(leaves.iter().map(|_| None)), old);
+        let applied = change.partly_applied(leaves.iter().map(Some));
+        assert_eq!(applied.without_nulls(), new.without_nulls(), "from {}", json(&old));
+    });
+}
+
+#[test]
 fn every_planted_edit_is_printed() {
     for_seeds(3000, |rng| {
         let old = trees::document(rng);

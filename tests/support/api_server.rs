@@ -1,11 +1,12 @@
-//! A real control plane on loopback, shared by all tests. There is no kubelet, so objects are
+//! A real control plane on loopback, which most tests share. There is no kubelet, so objects are
 //! stored, defaulted and validated, but no Pod runs.
 
+use std::io::Write;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use super::{Outcome, Sandbox, run};
@@ -13,6 +14,7 @@ use super::{Outcome, Sandbox, run};
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Starts the servers, and stops them when its input closes. That happens however the tests end.
+/// A line of input starts the controllers too.
 const SUPERVISOR: &str = r#"
 trap '' INT TERM
 client=http://127.0.0.1:$1 peer=http://127.0.0.1:$2
@@ -27,7 +29,12 @@ kube-apiserver --etcd-servers "$client" --bind-address 127.0.0.1 --advertise-add
   --allow-privileged --service-account-issuer test --service-account-key-file server.crt \
   --service-account-signing-key-file server.key >apiserver.log 2>&1 &
 apiserver=$!
-read -r _
+if read -r _; then
+  kube-controller-manager --kubeconfig kubeconfig --secure-port 0 --leader-elect=false \
+    --service-account-private-key-file server.key >controllers.log 2>&1 &
+  read -r _
+  kill -9 $!
+fi
 kill -9 "$apiserver" "$etcd"
 wait
 rm -rf "$4"
@@ -35,16 +42,10 @@ rm -rf "$4"
 
 struct ApiServer {
     folder: PathBuf,
-    _supervisor: Child,
+    supervisor: Child,
 }
 
 impl ApiServer {
-    fn shared() -> &'static Self {
-        // If it fails to start, the other tests fail at once instead of trying again.
-        static SERVER: LazyLock<ApiServer> = LazyLock::new(ApiServer::start);
-        &SERVER
-    }
-
     fn start() -> Self {
         let folder = tempfile::tempdir().unwrap().keep();
         let listeners = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
@@ -53,7 +54,7 @@ impl ApiServer {
         let mut shell = Command::new("sh");
         shell.args(["-c", SUPERVISOR, "sh"]).args(&ports).arg(&folder).current_dir(&folder);
         shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        let server = Self { folder, _supervisor: shell.spawn().unwrap() };
+        let server = Self { folder, supervisor: shell.spawn().unwrap() };
 
         let (sandbox, started) = (Sandbox::new(), Instant::now());
         let mut probe = sandbox.command("kubectl");
@@ -90,19 +91,43 @@ fn write_credentials(folder: &Path, port: &str) {
 pub struct Namespace {
     pub name: String,
     pub sandbox: Sandbox,
+    server: Arc<ApiServer>,
 }
 
 impl Namespace {
     pub fn new() -> Self {
+        // If it fails to start, the other tests fail at once instead of trying again.
+        static SHARED: LazyLock<Arc<ApiServer>> = LazyLock::new(|| Arc::new(ApiServer::start()));
+        Self::on(SHARED.clone())
+    }
+
+    /// A namespace on a server of its own, for a test that looks at or breaks a whole cluster.
+    pub fn on_own_server() -> Self {
+        Self::on(Arc::new(ApiServer::start()))
+    }
+
+    /// The same, with Kubernetes' controllers running.
+    pub fn with_controllers() -> Self {
+        let server = ApiServer::start();
+        server.supervisor.stdin.as_ref().unwrap().write_all(b"\n").unwrap();
+        Self::on(Arc::new(server))
+    }
+
+    /// Another namespace on the same server.
+    pub fn neighbour(&self) -> Self {
+        Self::on(self.server.clone())
+    }
+
+    fn on(server: Arc<ApiServer>) -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
         let name = format!("test-{}", COUNT.fetch_add(1, Ordering::Relaxed));
-        let folder = &ApiServer::shared().folder;
+        let folder = &server.folder;
         let copy = |name| std::fs::read_to_string(folder.join(name)).unwrap();
         let sandbox = Sandbox::new();
         let context = format!("user: admin, namespace: {name}");
         sandbox.write("kubeconfig", copy("kubeconfig").replace("user: admin", &context));
         sandbox.write("server.crt", copy("server.crt"));
-        let namespace = Self { name, sandbox };
+        let namespace = Self { name, sandbox, server };
         namespace.kubectl(&["create", "namespace", &namespace.name]).exits(0);
         namespace
     }

@@ -1,7 +1,10 @@
 //! What the tests share.
 
 pub mod api_server;
+pub mod relay;
+pub mod release;
 mod sandbox;
+pub mod webhook;
 
 pub use sandbox::{Outcome, Sandbox, run};
 

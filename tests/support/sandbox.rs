@@ -34,6 +34,12 @@ impl Sandbox {
         self
     }
 
+    /// Writes a shell script that can be run. Through a child, so that no thread's fork keeps it open.
+    pub fn write_script(&self, name: &str, body: &str) {
+        let write = r#"printf '#!/bin/sh\n%s\n' "$1" >"$0" && chmod +x "$0""#;
+        run(self.command("sh").args(["-c", write, name, body])).exits(0);
+    }
+
     #[track_caller]
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
@@ -89,6 +95,11 @@ impl Outcome {
     pub fn exits(&self, code: i32) -> &Self {
         assert_eq!(self.code, Some(code), "{self}");
         self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}\n{self}"))
     }
 
     /// Asserts exit 0 and silence.

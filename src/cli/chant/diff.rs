@@ -61,6 +61,8 @@ pub async fn run(arguments: Arguments, target: &Target) -> Result<Exit> {
     let entries = (objects.iter())
         .map(|it| settings.mask(|options| Entry::of_inspection(&it.inspection, options)))
         .collect();
+    // The process is about to end, and freeing the trees would take a tenth of its time.
+    std::mem::forget(objects);
     let compared = match &releases[..] {
         [it] if arguments.release.is_some() => {
             format!("{} revision {}", it.name, it.compared_revision)

@@ -50,6 +50,11 @@ impl<'a> Field<'a> {
         self.is_in(ASSIGNED)
     }
 
+    /// Whether the server keeps this field equal to another.
+    pub fn is_copy(self) -> bool {
+        [self.parent, self.key] == ["spec", "serviceAccount"]
+    }
+
     /// Whether the key is the user's own, as a label's is.
     pub fn is_free_form(self) -> bool {
         FREE_FORM.contains(&self.parent)

@@ -84,7 +84,6 @@ pub const DEFAULTS: &[[&str; 4]] = &[
 
 /// The kind, the key above and the key of fields whose value the server works out or allots.
 pub const ASSIGNED: &[[&str; 3]] = &[
-    ["*", "spec", "serviceAccount"],
     ["*", "spec", "serviceAccountName"],
     ["CustomResourceDefinition", "names", "listKind"],
     ["CustomResourceDefinition", "names", "singular"],
