@@ -14,6 +14,9 @@ pub mod drift;
 pub mod helm;
 pub mod input;
 pub mod kinds;
+pub mod merge;
 mod parallel;
+#[cfg(feature = "cluster")]
+pub mod preview;
 pub mod report;
 pub mod yaml;

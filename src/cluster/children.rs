@@ -4,8 +4,8 @@ use foldhash::{HashMap, HashSet};
 use futures_util::future::join_all;
 
 use super::{Cluster, Query, Unobserved, escaped};
-use crate::kinds::Identity;
-use crate::yaml::{Node, Text};
+use crate::kinds::{Identity, uid_of};
+use crate::yaml::Text;
 
 /// The API group, the kind and the path of what workloads and operators commonly make. Secrets are
 /// not among them, since Helm's records would be most of that list.
@@ -30,6 +30,8 @@ pub struct Child {
     pub identity: Identity,
     /// The one that owns it.
     pub owner: Identity,
+    /// The address of the list that it was in.
+    pub queried: String,
 }
 
 /// The descendants of some objects.
@@ -42,40 +44,44 @@ pub struct Children {
 }
 
 impl Cluster {
-    /// The descendants of the live `objects`, in the namespaces of those.
-    pub async fn children(&self, objects: &[(&Identity, &Node)]) -> Children {
+    /// The descendants of the `objects` that have these `uid`s, in the namespaces of those.
+    pub async fn children(&self, objects: &[(&Identity, &Text)]) -> Children {
         let mut namespaces: Vec<&Text> = objects.iter().map(|(it, _)| &it.namespace).collect();
         namespaces.retain(|namespace| !namespace.is_empty());
         namespaces.sort();
         namespaces.dedup();
         let places = || namespaces.iter().flat_map(|it| KINDS.iter().map(move |kind| (*it, kind)));
-        let lists = places().map(|(namespace, [group, _, plural])| async move {
-            let api = if group.is_empty() { "/api".to_owned() } else { format!("/apis/{group}") };
-            let path = &format!("{api}/v1/namespaces/{}/{plural}", escaped(namespace));
+        let lists = places().map(|(namespace, kind)| async move {
+            let path = &collection(namespace, kind);
             self.list(Query { path, labels: "", is_metadata_only: true }).await
         });
 
         let mut children = Children::default();
-        let mut by_owner: HashMap<Text, Vec<(Identity, Text)>> = HashMap::default();
-        for ((namespace, &[group, kind, _]), list) in places().zip(join_all(lists).await) {
+        let mut by_owner: HashMap<Text, Vec<(Identity, Text, String)>> = HashMap::default();
+        for ((namespace, place @ &[group, kind, _]), list) in places().zip(join_all(lists).await) {
             let failed = |it| children.unobserved.push((format!("{kind}/{namespace}"), it));
             for object in list.map_err(failed).unwrap_or_default() {
                 let name = object.str_at(&["metadata", "name"]).unwrap_or_default().into();
+                let queried = collection(namespace, place);
                 let (group, kind, namespace) = (group.into(), kind.into(), namespace.clone());
-                let child = (Identity { group, kind, namespace, name }, uid(&object));
+                let child = (Identity { group, kind, namespace, name }, uid_of(&object), queried);
                 for owner in object.items_at(&["metadata", "ownerReferences"]) {
                     let owner = owner.str_at(&["uid"]).unwrap_or_default().into();
                     by_owner.entry(owner).or_default().push(child.clone());
                 }
             }
         }
-        let mut seen: HashSet<Text> = objects.iter().map(|(_, live)| uid(live)).collect();
+        let mut seen: HashSet<Text> = objects.iter().map(|&(_, uid)| uid.clone()).collect();
         let mut owners: Vec<_> =
-            objects.iter().rev().map(|&(it, live)| (it.clone(), uid(live))).collect();
+            objects.iter().rev().map(|&(it, uid)| (it.clone(), uid.clone())).collect();
         while let Some((owner, uid)) = owners.pop() {
-            for (identity, uid) in by_owner.remove(&uid).unwrap_or_default() {
+            for (identity, uid, queried) in by_owner.remove(&uid).unwrap_or_default() {
                 if seen.insert(uid.clone()) {
-                    children.found.push(Child { identity: identity.clone(), owner: owner.clone() });
+                    children.found.push(Child {
+                        identity: identity.clone(),
+                        owner: owner.clone(),
+                        queried,
+                    });
                     owners.push((identity, uid));
                 }
             }
@@ -84,6 +90,7 @@ impl Cluster {
     }
 }
 
-fn uid(object: &Node) -> Text {
-    object.str_at(&["metadata", "uid"]).unwrap_or_default().into()
+fn collection(namespace: &str, [group, _, plural]: &[&str; 3]) -> String {
+    let api = if group.is_empty() { "/api".to_owned() } else { format!("/apis/{group}") };
+    format!("{api}/v1/namespaces/{}/{plural}", escaped(namespace))
 }

@@ -2,6 +2,8 @@
 //!
 //! Each API version is asked for alone, so a dead aggregated API spoils only its own kinds.
 
+use http::header::ACCEPT;
+
 use super::{Cluster, Unobserved, escaped};
 use crate::yaml::{Node, Text};
 
@@ -55,12 +57,41 @@ impl Cluster {
     }
 
     /// Every version of every named API group.
-    pub async fn api_versions(&self) -> Result<Vec<String>, Unobserved> {
+    async fn api_versions(&self) -> Result<Vec<String>, Unobserved> {
         let list = self.get_once("/apis").await?;
         let groups = list.as_ref().and_then(|list| list.get("groups")?.as_list());
         let groups = groups.ok_or_else(|| Unobserved::failed("/apis lists no API groups"))?;
         let versions = groups.iter().flat_map(|group| group.items_at(&["versions"]));
         Ok(versions.filter_map(|it| Some(it.str_at(&["groupVersion"])?.to_owned())).collect())
+    }
+
+    /// The server's version, such as `v1.34.3`.
+    pub async fn version(&self) -> Result<String, Unobserved> {
+        let info = self.get_once("/version").await?;
+        let version = info.as_ref().and_then(|info| info.str_at(&["gitVersion"]));
+        Ok(version.ok_or_else(|| Unobserved::failed("/version names no version"))?.to_owned())
+    }
+
+    /// Every API version and kind, as `apps/v1` and `apps/v1/Deployment`. Unlike asking each
+    /// version in turn, this does not wait for an aggregated API that is dead.
+    pub async fn apis(&self) -> Result<Vec<String>, Unobserved> {
+        const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,\
+            application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList";
+        let list = self.transport.get("/apis", &[(ACCEPT, AGGREGATED)]).await?.document()?;
+        let mut apis = Vec::new();
+        for group in list.items_at(&["items"]) {
+            for version in group.items_at(&["versions"]) {
+                let name = [group.str_at(&["metadata", "name"]), version.str_at(&["version"])];
+                let name = name.map(Option::unwrap_or_default).join("/");
+                let resources = version.items_at(&["resources"]).iter();
+                let kinds = resources.filter_map(|it| it.str_at(&["responseKind", "kind"]));
+                apis.extend(kinds.map(|kind| format!("{name}/{kind}")).chain([name.clone()]));
+            }
+        }
+        let core = self.get_once("/api/v1").await?;
+        let core = core.iter().flat_map(|list| list.items_at(&["resources"]));
+        apis.extend(core.filter_map(|it| Some(format!("v1/{}", it.str_at(&["kind"])?))));
+        Ok(apis)
     }
 
     /// The OpenAPI document of `api_version`, if the server publishes one.

@@ -31,6 +31,37 @@ impl Leaf {
         self.steps.last().is_some_and(|step| step.as_key().is_none())
     }
 
+    /// The place of the mapping that it is an entry of. That has no values of its own.
+    pub fn parent(&self) -> Option<Self> {
+        let (_, way) = self.steps.split_last().filter(|_| !self.is_item())?;
+        Some(Self { steps: way.to_vec(), old: None, new: None, ..self.clone() })
+    }
+
+    /// What stands at this place in the `root` of the new side.
+    pub fn on_new_side<'a>(&'a self, root: &'a Node) -> Option<&'a Node> {
+        let past_items = self.steps.rsplit(|step| step.as_key().is_none()).next()?;
+        let start = self.items.last().unwrap_or(root);
+        past_items.iter().try_fold(start, |node, step| node.get(step.as_key()?))
+    }
+
+    /// What stands at this place in a third version of the document.
+    pub fn find_in<'a>(&self, root: &'a Node) -> Option<&'a Node> {
+        let (mut list, mut items) = ("", self.items.iter());
+        self.steps.iter().try_fold(root, |node, step| match step {
+            Step::Key(key) => {
+                list = key;
+                node.get(key)
+            }
+            _ => {
+                let key = ItemKey::of(list, items.next()?);
+                match step {
+                    Step::Index(place) => node.as_list()?.get(*place),
+                    _ => node.as_list()?.iter().find(|item| ItemKey::of(list, item) == key),
+                }
+            }
+        })
+    }
+
     /// The field that it is or is an item of, in an object of the built-in `kind`.
     pub fn field<'a>(&'a self, kind: &'a str) -> Field<'a> {
         let mut keys = self.keys().rev();
@@ -86,12 +117,7 @@ impl Walk {
     fn below(&mut self, parent: &Node, place: usize, visit: impl FnOnce(&mut Self, &Node)) {
         let (step, child) = match parent.value() {
             Value::Map(map) => (Step::Key(map.entries()[place].0.clone()), &map.entries()[place].1),
-            Value::List(items) => {
-                let list = self.steps.iter().rev().find_map(Step::as_key).unwrap_or_default();
-                let selector =
-                    ItemKey::of(list, &items[place]).map(|key| key.selector(&items[place]));
-                (selector.unwrap_or(Step::Index(place)), &items[place])
-            }
+            Value::List(items) => (ItemKey::step(&self.steps, &items[place], place), &items[place]),
             _ => return,
         };
         let items_above = self.items.len();

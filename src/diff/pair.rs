@@ -20,6 +20,16 @@ pub enum Subject {
     OtherFile(Text),
 }
 
+impl Subject {
+    /// Its name in a plan: `Kind/namespace/name`, `cluster:Kind/name`, or a file's.
+    pub fn key(&self) -> String {
+        match self {
+            Self::Object(identity) => identity.key(),
+            _ => self.to_string(),
+        }
+    }
+}
+
 impl fmt::Display for Subject {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -32,6 +32,7 @@ pub fn judge(update: &Update) -> Option<Verdict> {
         _ => claim,
     };
     let verdict = Verdict::new(disruption, format!("{} {claim}", fields.join(" and ")));
+    let verdict = Verdict { is_refused: disruption == Replace, ..verdict };
     Some(verdict.forced_by(broken.into_iter().flat_map(|(_, leaves)| leaves).collect()))
 }
 

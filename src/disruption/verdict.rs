@@ -50,11 +50,14 @@ pub struct Verdict {
     pub reason: Cow<'static, str>,
     /// The changes that force it.
     pub paths: Vec<Path>,
+    /// Whether the server refuses it as an update.
+    pub is_refused: bool,
 }
 
 impl Verdict {
-    pub(super) fn new(disruption: Disruption, reason: impl Into<Cow<'static, str>>) -> Self {
-        Self { disruption, reason: reason.into(), paths: Vec::new() }
+    /// A verdict that no field forces.
+    pub fn new(disruption: Disruption, reason: impl Into<Cow<'static, str>>) -> Self {
+        Self { disruption, reason: reason.into(), paths: Vec::new(), is_refused: false }
     }
 
     pub(super) fn forced_by(self, leaves: Vec<Leaf>) -> Self {

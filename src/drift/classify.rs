@@ -67,7 +67,7 @@ impl<'a> Classifier<'a> {
             }
             (Some(declared), None) => self.gone(&leaf, declared, &mut holding)?,
             (None, Some(live)) => self.added(&leaf, live, &holding)?,
-            (Some(declared), Some(live)) if is_zero(declared) && is_void(&leaf.old) => {
+            (Some(declared), Some(live)) if declared.is_zero() && is_void(&leaf.old) => {
                 match self.added(&leaf, live, &holding)? {
                     (Unclaimed, _) => self.changed(&holding),
                     ruling => ruling,
@@ -113,11 +113,9 @@ impl<'a> Classifier<'a> {
 
     /// Whether the mapping around `leaf` is gone too, and would have been stored even if empty.
     fn went_with_parent(&self, leaf: &Leaf) -> bool {
-        let Some((_, way)) = leaf.steps.split_last() else { return false };
-        let past_items = way.rsplit(|step| step.as_key().is_none()).next().unwrap_or_default();
-        let start = leaf.items.last().unwrap_or(self.live);
-        past_items.iter().try_fold(start, |node, step| node.get(step.as_key()?)).is_none()
-            && !self.is_void(&Leaf { steps: way.to_vec(), ..leaf.clone() }, &Node::empty_map())
+        leaf.parent().is_some_and(|parent| {
+            parent.on_new_side(self.live).is_none() && !self.is_void(&parent, &Node::empty_map())
+        })
     }
 
     /// A declared field has another value.
@@ -144,7 +142,7 @@ impl<'a> Classifier<'a> {
             (Drifted, None) if self.is_unedited(leaf) => (Rewritten, None),
             ruling => ruling,
         };
-        (class == Drifted || !is_zero(declared)).then_some((class, note))
+        (class == Drifted || !declared.is_zero()).then_some((class, note))
     }
 
     /// Whether `leaf` lies in a spec that is still as Helm made it.
@@ -190,7 +188,7 @@ impl<'a> Classifier<'a> {
         };
         field.is_some_and(Field::is_assigned)
             || (self.holders.are_complete() && is_beyond_our_tables)
-            || (self.holders.are_complete() && is_zero(live) && !is_count_or_item)
+            || (self.holders.are_complete() && live.is_zero() && !is_count_or_item)
     }
 
     /// Whether `value` means the same at `leaf` as no value would.
@@ -207,14 +205,5 @@ impl<'a> Classifier<'a> {
 
     fn field<'l>(&'l self, leaf: &'l Leaf) -> Option<Field<'l>> {
         Some(leaf.field(self.built_in_kind?))
-    }
-}
-
-fn is_zero(node: &Node) -> bool {
-    match node.value() {
-        Value::Null | Value::Bool(false) | Value::Int(0) => true,
-        Value::String(text) => text.is_empty(),
-        Value::List(_) | Value::Map(_) => !node.has_children(),
-        _ => false,
     }
 }

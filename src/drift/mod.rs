@@ -8,5 +8,8 @@ mod object;
 mod routine;
 mod survey;
 
+pub(crate) use classify::Evidence;
+pub(crate) use deviations::Deviations;
+pub(crate) use evidence::autoscaler;
 pub use object::Checked;
 pub use survey::{Expectation, Survey};

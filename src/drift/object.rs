@@ -8,18 +8,18 @@ use super::{Expectation, evidence, hand_over};
 use crate::cluster::{Cluster, Observation, Presence, Unobserved};
 use crate::diff::Sides;
 use crate::helm::Declared;
-use crate::kinds::{Identity, Schema, as_stored};
+use crate::kinds::{Identity, Schema, as_stored, uid_of};
 use crate::report::{Class, Finding, Inspection};
-use crate::yaml::Node;
 use crate::yaml::path::{Path, Step};
+use crate::yaml::{Node, Text};
 
 /// One object, with what was declared and what was found.
 #[derive(Debug)]
 pub struct Checked {
     /// As the release declares it.
     pub declared: Declared,
-    /// As the cluster has it, if it could be read and is there.
-    pub live: Option<Node>,
+    /// Its `uid`, if it could be read and is there.
+    pub uid: Option<Text>,
     /// How the two differ.
     pub inspection: Inspection,
 }
@@ -41,7 +41,7 @@ impl Check<'_> {
         let findings = match (&presence, self.only_in) {
             (Presence::Absent, Some(_)) => return None,
             (Presence::Absent, None) => Vec::from_iter(self.absent(&identity)),
-            (Presence::Unobserved(failure), _) => vec![unobserved(failure)],
+            (Presence::Unobserved(failure), _) => vec![failure.into()],
             (Presence::Live(live), Some(revision)) => {
                 let sides = Sides::Added(as_stored(&self.declared.root, &identity));
                 let finding = Finding::of(Class::Drifted, &identity, sides, self.excludes);
@@ -51,14 +51,13 @@ impl Check<'_> {
             }
             (Presence::Live(live), None) => self.present(&identity, live).await,
         };
-        let root = match identity.namespace.as_str() {
-            "" => self.declared.root.without(&["metadata", "namespace"]),
-            namespace => self.declared.root.with(&["metadata", "namespace"], namespace.into()),
+        let release = self.expectation.history.to_string();
+        let inspection = Inspection {
+            findings,
+            ..Inspection::new(identity, &self.declared.root, &release, queried)
         };
-        let release = self.expectation.history.to_string().into();
-        let live = if let Presence::Live(live) = presence { Some(live) } else { None };
-        let inspection = Inspection { identity, root, release, queried, findings };
-        Some(Checked { declared: self.declared.clone(), live, inspection })
+        let uid = if let Presence::Live(live) = &presence { Some(uid_of(live)) } else { None };
+        Some(Checked { declared: self.declared.clone(), uid, inspection })
     }
 
     fn absent(&self, identity: &Identity) -> Option<Finding> {
@@ -66,7 +65,9 @@ impl Check<'_> {
             return None;
         }
         if self.declared.has_generated_name() {
-            return Some(unobserved(&Unobserved::failed("Helm does not record a generated name")));
+            return Some(Finding::from(&Unobserved::failed(
+                "Helm does not record a generated name",
+            )));
         }
         let sides = Sides::Removed(as_stored(&self.declared.root, identity));
         let dropped_by = self.expectation.unfinished.iter().find(|(_, manifest)| {
@@ -138,7 +139,8 @@ fn left_by(revision: u32) -> String {
     format!("left by unfinished revision {revision}")
 }
 
-fn unobserved(failure: &Unobserved) -> Finding {
-    let failure = Some((failure.reason.name(), failure.message.clone()));
-    Finding { failure, ..Finding::new(Class::Unobserved) }
+impl From<&Unobserved> for Finding {
+    fn from(failure: &Unobserved) -> Self {
+        Self::unobserved(failure.reason.name(), &failure.message)
+    }
 }

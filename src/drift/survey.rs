@@ -10,7 +10,6 @@ use crate::helm::{
 };
 use crate::report::ReleaseState;
 use crate::yaml::path::{Cursor, Path};
-use crate::yaml::print;
 
 /// What the cluster should hold for one release.
 pub struct Expectation {
@@ -45,27 +44,6 @@ impl Expectation {
         )?;
         let unfinished = unfinished.iter().map(|it| (it.revision, it.declared())).collect();
         Ok(Self { manifest: release.declared(), release, unfinished, history })
-    }
-
-    /// How the release stands.
-    pub fn state(&self) -> ReleaseState {
-        let (history, compared) = (&self.history, self.history.last_deployed().number);
-        let Revision { number, status, .. } = history.latest();
-        let status = print::harmless(status).into_owned();
-        let consequence = match compared == *number {
-            true => "no revision is deployed".to_owned(),
-            false => format!("comparing with revision {compared}, the last one deployed"),
-        };
-        ReleaseState {
-            name: history.name.to_string(),
-            namespace: history.namespace.to_string(),
-            revision: *number,
-            trouble: (status != "deployed").then(|| {
-                format!("release {history}: revision {number} is {status}; {consequence}")
-            }),
-            status,
-            compared_revision: compared,
-        }
     }
 
     /// Each object to look for, with the unfinished revision that alone declares it.
@@ -106,7 +84,9 @@ impl Survey {
 
         let mut checks = Vec::new();
         for expectation in &expectations {
-            survey.releases.push(expectation.state());
+            survey
+                .releases
+                .push(expectation.history.state(expectation.history.last_deployed().number));
             let Expectation { history, manifest, .. } = expectation;
             let faults = manifest.faults.iter();
             survey.errors.extend(faults.map(|it| format!("release {history}: its manifest: {it}")));

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::{Hook, Release};
 use crate::kinds::{Identity, unwrap_lists};
-use crate::yaml::{Node, Reading, read_stream};
+use crate::yaml::{Node, Reading, print, read_stream};
 
 /// What marks an object as a release's, and is not in the stored manifest.
 const MANAGED_BY: [&str; 3] = ["metadata", "labels", "app.kubernetes.io/managed-by"];
@@ -25,8 +25,10 @@ pub struct Manifest {
 pub struct Declared {
     /// Which one it is. If it names no namespace it has the release's, even if its kind has none.
     pub identity: Identity,
-    /// What it holds.
+    /// What it holds, with Helm's marks.
     pub root: Node,
+    /// What the chart rendered, which is all that Helm knows of an earlier revision.
+    pub rendered: Node,
     /// How it gets into the cluster.
     pub channel: Channel,
 }
@@ -65,6 +67,12 @@ impl Release {
             == ["Helm", &self.name, &self.namespace].map(Some)
     }
 
+    /// The release that `live` says it belongs to, as `namespace/name`.
+    pub fn owner_of(live: &Node) -> Option<String> {
+        let name = format!("{}/{}", live.str_at(&RELEASE_NAMESPACE)?, live.str_at(&RELEASE_NAME)?);
+        Some(print::harmless(&name).into_owned())
+    }
+
     fn marked(&self, root: &Node) -> Node {
         root.with(&MANAGED_BY, "Helm".into())
             .with(&RELEASE_NAME, self.name.as_str().into())
@@ -83,15 +91,20 @@ impl Manifest {
         self.faults.extend(stream.unreadable.iter().map(|it| it.error.to_string()));
         let mut roots = Vec::new();
         stream.documents.into_iter().for_each(|document| unwrap_lists(document, &mut roots));
-        for root in roots {
-            match Identity::of(&root) {
+        for rendered in roots {
+            match Identity::of(&rendered) {
                 Some(mut identity) => {
                     if identity.namespace.is_empty() {
                         identity.namespace = release.namespace.clone();
                     }
                     let is_hook = matches!(channel, Channel::Hook(_));
-                    let root = if is_hook { root } else { release.marked(&root) };
-                    self.objects.push(Declared { identity, root, channel: channel.clone() });
+                    let root = if is_hook { rendered.clone() } else { release.marked(&rendered) };
+                    self.objects.push(Declared {
+                        identity,
+                        root,
+                        rendered,
+                        channel: channel.clone(),
+                    });
                 }
                 None => self.faults.push("a document lacks an apiVersion, a kind or a name".into()),
             }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::report::ReleaseState;
 use crate::yaml::{Text, print};
 
 /// What is known of a release without reading any record.
@@ -48,6 +49,30 @@ impl History {
         let newest_first = || self.revisions.iter().rev().take_while(is_since_install);
         let last = |status| newest_first().find(|it| it.status == status);
         last("deployed").or_else(|| last("superseded")).unwrap_or(self.latest())
+    }
+
+    /// How the release stands, for a report that compares the revision `compared`.
+    pub fn state(&self, compared: u32) -> ReleaseState {
+        let Revision { number, status, .. } = self.latest();
+        let status = print::harmless(status).into_owned();
+        let consequence = match compared == *number {
+            true => String::new(),
+            false => format!("; comparing with revision {compared}"),
+        };
+        ReleaseState {
+            name: self.name.to_string(),
+            namespace: self.namespace.to_string(),
+            revision: *number,
+            trouble: (status != "deployed")
+                .then(|| format!("release {self}: revision {number} is {status}{consequence}")),
+            status,
+            compared_revision: compared,
+        }
+    }
+
+    /// The revision that `helm upgrade` starts from: the deployed one, or else the latest.
+    pub fn upgraded_from(&self) -> &Revision {
+        self.revisions.iter().rfind(|it| it.status == "deployed").unwrap_or(self.latest())
     }
 
     /// The revisions that came after the last deployed one and did not finish, the newest first.

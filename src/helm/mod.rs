@@ -1,13 +1,19 @@
 //! Helm's release records, the objects that they declare, and the one place that runs Helm.
 
 mod declared;
+mod flags;
 mod history;
 mod program;
 mod record;
+mod render;
+mod secrets;
 mod store;
 
 pub use declared::{Channel, Declared, Manifest};
+pub use flags::UpgradeFlags;
 pub use history::{History, Revision};
 pub use program::{Helm, HelmError};
 pub use record::{Hook, Release};
+pub use render::{Capabilities, Chart, Template};
+pub use secrets::Secrets;
 pub use store::{PARALLEL_RECORDS, Store, StoreError};

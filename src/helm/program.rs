@@ -5,6 +5,7 @@ use std::process::Stdio;
 
 use tokio::process::Command;
 
+use super::Secrets;
 use crate::cluster::Target;
 use crate::kinds::secret_text::without_secrets;
 use crate::yaml::print;
@@ -22,10 +23,25 @@ pub struct Helm {
 pub enum HelmError {
     #[error("cannot run Helm: {0}; put it on PATH, or name it in HELM_BIN")]
     Start(std::io::Error),
-    #[error("Helm failed: {0}")]
+    #[error("Helm failed: {}", one_line(.0))]
     Failed(String),
     #[error("Helm did not print the JSON that it was asked for")]
     Unreadable,
+}
+
+impl HelmError {
+    /// This error without any of `secrets`.
+    pub fn without(self, secrets: &Secrets) -> Self {
+        match self {
+            Self::Failed(message) => Self::Failed(secrets.covered(&message)),
+            other => other,
+        }
+    }
+}
+
+fn one_line(message: &str) -> String {
+    let message = without_secrets(message);
+    print::harmless(&message.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
 }
 
 impl Helm {
@@ -64,8 +80,14 @@ impl Helm {
         if output.status.success() {
             return Ok(output.stdout);
         }
-        let message = without_secrets(&String::from_utf8_lossy(&output.stderr));
-        let message = message.trim().trim_start_matches("Error: ");
-        Err(HelmError::Failed(print::harmless(message).into_owned()))
+        let text = String::from_utf8_lossy(&output.stderr);
+        // Warnings come first, and they quote values that have the wrong type.
+        let error = text.find("Error: ").map_or(&*text, |at| &text[at + "Error: ".len()..]);
+        Err(HelmError::Failed(error.to_owned()))
+    }
+
+    /// Whether this is Helm 4 or later.
+    pub async fn is_version_4(&self) -> Result<bool, HelmError> {
+        Ok(!self.run("default", ["version", "--short"]).await?.starts_with(b"v3."))
     }
 }

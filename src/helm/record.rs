@@ -6,12 +6,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::bufread::GzDecoder;
 use serde::Deserialize;
 
-use crate::yaml::{MAX_BYTES, Text};
+use crate::yaml::{MAX_BYTES, Node, Text};
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b, 0x08];
 
 /// One revision of a release.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 pub struct Release {
     /// The release's name.
     pub name: Text,
@@ -28,6 +28,11 @@ pub struct Release {
     pub manifest: String,
     /// Its hooks, which are not in the manifest.
     pub hooks: Option<Vec<Hook>>,
+    /// The values that the user gave.
+    #[serde(rename = "config")]
+    pub values: Option<Node>,
+    /// `ssa` or `csa` from Helm 4. Helm 3 writes none, and patches from the client.
+    pub apply_method: Option<Text>,
     pub(super) chart: Option<Chart>,
     /// When Helm last wrote the record, by the server's clock. It does so after every object.
     #[serde(skip)]
@@ -35,7 +40,7 @@ pub struct Release {
 }
 
 /// How a revision went.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 pub struct Info {
     /// Such as `deployed`, `failed` or `pending-upgrade`.
     #[serde(default)]
@@ -55,6 +60,8 @@ pub(super) struct Chart {
 struct ChartMetadata {
     name: Text,
     version: Text,
+    #[serde(rename = "appVersion")]
+    app_version: Text,
 }
 
 /// An object that Helm makes at certain events, and does not manage afterwards.
@@ -112,12 +119,45 @@ impl Release {
 
     /// `web-1.4.0`. `helm status` leaves the chart out, so it may be unknown.
     pub fn chart(&self) -> Option<String> {
-        let ChartMetadata { name, version } = self.chart.as_ref()?.metadata.as_ref()?;
+        let ChartMetadata { name, version, .. } = self.chart.as_ref()?.metadata.as_ref()?;
         Some(format!("{name}-{version}"))
+    }
+
+    /// The version of the program that the chart installs.
+    pub fn app_version(&self) -> Option<&str> {
+        Some(self.chart.as_ref()?.metadata.as_ref()?.app_version.as_str())
+            .filter(|it| !it.is_empty())
+    }
+
+    /// Whether it was applied by the server.
+    pub fn is_server_side(&self) -> bool {
+        self.apply_method.as_deref() == Some("ssa")
     }
 }
 
 impl Hook {
+    /// The hook that `object` is by its annotations, if it is one.
+    pub(super) fn of(object: &Node) -> Option<Self> {
+        let annotation = |name| object.str_at(&["metadata", "annotations", name]);
+        let words =
+            |text: &str| text.split(',').map(|it| it.trim().to_lowercase().into()).collect();
+        Some(Self {
+            events: words(annotation("helm.sh/hook")?),
+            manifest: serde_json::to_string(object).ok()?,
+            weight: annotation("helm.sh/hook-weight").and_then(|it| it.parse().ok()).unwrap_or(0),
+            delete_policies: annotation("helm.sh/hook-delete-policy")
+                .map(words)
+                .unwrap_or_default(),
+            last_run: LastRun::default(),
+        })
+    }
+
+    /// Whether Helm first deletes what an earlier run left.
+    pub fn makes_room(&self) -> bool {
+        self.delete_policies.is_empty()
+            || self.delete_policies.iter().any(|it| it == "before-hook-creation")
+    }
+
     /// Whether it ran for the revision that holds it.
     pub fn has_run(&self) -> bool {
         !matches!(self.last_run.phase.as_str(), "" | "Unknown")

@@ -129,6 +129,11 @@ impl fmt::Display for Identity {
     }
 }
 
+/// What tells a live object from an earlier one of the same name.
+pub fn uid_of(object: &Node) -> Text {
+    object.str_at(&["metadata", "uid"]).unwrap_or_default().into()
+}
+
 /// Appends `document` to `documents`, or its items if it is a `*List` or an array of objects.
 pub fn unwrap_lists(document: Node, documents: &mut Vec<Node>) {
     if let Some(items) = document.as_list()

@@ -50,6 +50,12 @@ impl ItemKey {
         })
     }
 
+    /// The step to `item`, which has `place` in the list at the end of `way`.
+    pub fn step(way: &[Step], item: &Node, place: usize) -> Step {
+        let list = way.iter().rev().find_map(Step::as_key).unwrap_or_default();
+        Self::of(list, item).map_or(Step::Index(place), |key| key.selector(item))
+    }
+
     /// `[name=app]`, for the `item` that this is the key of.
     pub fn selector(&self, item: &Node) -> Step {
         let fields = self.fields.iter().zip(&self.values).filter(|(it, _)| item.get(it).is_some());

@@ -64,6 +64,10 @@ pub struct Holders<'a> {
     entries: Vec<(Holder, &'a Node)>,
 }
 
+/// The holders that have a part in one field or in anything below it, each with that part.
+#[derive(Clone)]
+pub struct FieldSets<'a>(Vec<(&'a Holder, &'a Node)>);
+
 /// The holders of one field.
 #[derive(Debug, Default)]
 pub struct Holding {
@@ -115,12 +119,16 @@ impl<'a> Holders<'a> {
         recorded > 0 && recorded == self.entries.len()
     }
 
+    /// The sets at the object's root.
+    pub fn sets(&self) -> FieldSets<'_> {
+        FieldSets(self.entries.iter().map(|(holder, set)| (holder, *set)).collect())
+    }
+
     /// Who holds the field at `steps`, or anything in it. `items` are the list items on the way.
     pub fn at(&self, steps: &[Step], items: &[Node]) -> Holding {
-        let mut sets: Vec<(&Holder, &Node)> = self.entries.iter().map(|it| (&it.0, it.1)).collect();
-        let (mut value, mut items) = (Some(self.object), items.iter());
+        let (mut sets, mut value, mut items) = (self.sets(), Some(self.object), items.iter());
         for (depth, step) in steps.iter().enumerate() {
-            if sets.iter().all(|(_, set)| !set.has_children()) {
+            if sets.0.iter().all(|(_, set)| !set.has_children()) {
                 // A keyed list that has lost all its items looks the same, but it is empty.
                 let is_item = |step: &Step| step.as_key().is_none();
                 let grip = match (is_item(step), value.is_some_and(Node::has_children)) {
@@ -128,17 +136,43 @@ impl<'a> Holders<'a> {
                     _ if steps[depth..].iter().any(is_item) && value.is_some() => Grip::List,
                     _ => Grip::Mapping,
                 };
-                return Holding { holders: holders(sets), grip };
+                return Holding { holders: sets.holders().cloned().collect(), grip };
             }
-            let item = step.as_key().map_or_else(|| items.next(), |_| None);
-            value = item.or_else(|| value?.get(step.as_key()?));
-            let below = |set: &'a Node| match (step.as_key(), item) {
-                (Some(key), _) => set.get(&format!("f:{key}")),
-                (None, item) => member(set, item?),
+            (sets, value) = match step.as_key().ok_or_else(|| items.next()) {
+                Ok(key) => (sets.key(key), value.and_then(|value| value.get(key))),
+                Err(Some(item)) => (sets.item(item), Some(item)),
+                Err(None) => return Holding::default(),
             };
-            sets = sets.into_iter().filter_map(|(it, set)| Some((it, below(set)?))).collect();
         }
-        Holding { holders: holders(sets), grip: Grip::Own }
+        Holding { holders: sets.holders().cloned().collect(), grip: Grip::Own }
+    }
+}
+
+impl<'a> FieldSets<'a> {
+    /// The sets under `key`.
+    pub fn key(&self, key: &str) -> Self {
+        let name = format!("f:{key}");
+        self.below(|set| set.get(&name))
+    }
+
+    /// The sets at `item` of this list.
+    pub fn item(&self, item: &Node) -> Self {
+        self.below(|set| member(set, item))
+    }
+
+    /// Those who hold this field or anything in it.
+    pub fn holders(&self) -> impl Iterator<Item = &'a Holder> {
+        self.0.iter().map(|(holder, _)| *holder)
+    }
+
+    /// Those who hold this field itself, and not only something in it.
+    pub fn outright_holders(&self) -> impl Iterator<Item = &'a Holder> {
+        let sets = self.0.iter().filter(|(_, set)| !set.has_children() || set.get(".").is_some());
+        sets.map(|(holder, _)| *holder)
+    }
+
+    fn below(&self, part: impl Fn(&'a Node) -> Option<&'a Node>) -> Self {
+        Self(self.0.iter().filter_map(|&(holder, set)| Some((holder, part(set)?))).collect())
     }
 }
 
@@ -147,10 +181,6 @@ impl Holding {
     pub fn strangers(&self) -> impl Iterator<Item = &Holder> {
         self.holders.iter().filter(|holder| !holder.is_helm())
     }
-}
-
-fn holders(sets: Vec<(&Holder, &Node)>) -> Vec<Holder> {
-    sets.into_iter().map(|(holder, _)| holder.clone()).collect()
 }
 
 /// The part of the field set of a list that is about `item`.

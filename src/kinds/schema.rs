@@ -17,15 +17,22 @@ impl<'a> Schema<'a> {
     /// The schema of `object` in the OpenAPI `document` of its API version.
     pub fn of(document: &'a Node, object: &Node) -> Option<Self> {
         let definitions = document.at(&["components", "schemas"])?;
+        let field = definitions.get(Self::name_in(document, object)?)?;
+        Some(Self { definitions, field, definition: field })
+    }
+
+    /// The name under which `document` defines the kind of `object`.
+    pub fn name_in(document: &'a Node, object: &Node) -> Option<&'a str> {
         let api_version = object.str_at(&["apiVersion"])?;
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
         let wanted = [Some(group), Some(version), object.str_at(&["kind"])];
         let is_wanted =
             |it: &Node| ["group", "version", "kind"].map(|key| it.str_at(&[key])) == wanted;
-        let (_, field) = definitions.entries_at(&[]).iter().find(|(_, definition)| {
-            definition.items_at(&["x-kubernetes-group-version-kind"]).iter().any(is_wanted)
-        })?;
-        Some(Self { definitions, field, definition: field })
+        let (name, _) =
+            document.entries_at(&["components", "schemas"]).iter().find(|(_, it)| {
+                it.items_at(&["x-kubernetes-group-version-kind"]).iter().any(is_wanted)
+            })?;
+        Some(name)
     }
 
     /// The schema of the value under `key`.
@@ -59,6 +66,11 @@ impl<'a> Schema<'a> {
     /// What the schema says under `name`, such as `default`.
     pub fn attribute(self, name: &str) -> Option<&'a Node> {
         self.field.get(name).or_else(|| self.definition.get(name))
+    }
+
+    /// The text that the schema has under `name`, or else an empty one.
+    pub fn text(self, name: &str) -> &'a str {
+        self.attribute(name).and_then(Node::as_str).unwrap_or_default()
     }
 
     fn step(self, step: &Step) -> Option<Self> {

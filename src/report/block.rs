@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Class;
+use super::plan::Planned;
 use super::row::{Body, Mark};
 use super::units::Unit;
 use crate::diff::Subject;
@@ -18,6 +19,8 @@ pub struct Block {
     pub verdict: Option<Verdict>,
     /// What it is, if it was found in a cluster.
     pub found: Option<Box<Found>>,
+    /// Its part in a plan.
+    pub planned: Option<Box<Planned>>,
     pub body: Body,
     /// Comments that follow the body.
     pub notes: Vec<String>,
@@ -78,7 +81,20 @@ impl Block {
 
     /// One word for it, such as `added` or `drifted`.
     pub fn word(&self) -> &'static str {
-        self.class().map_or(self.action.name(), Class::name)
+        let planned = self.planned.as_ref().map(|planned| planned.action.name());
+        planned.or(self.class().map(Class::name)).unwrap_or(self.action.name())
+    }
+
+    /// The verdict, if the separator is to give it. A plan gives every one.
+    pub fn stated_verdict(&self) -> Option<&Verdict> {
+        match &self.planned {
+            Some(planned) => self.verdict.as_ref().filter(|_| planned.cost.is_some()),
+            None => self.disruptive_verdict(),
+        }
+    }
+
+    pub fn key(&self) -> String {
+        self.subject.key()
     }
 
     /// How many values and list items differ in it.

@@ -5,11 +5,12 @@ use foldhash::HashMap;
 use super::block::{Action, Block, Found};
 use super::mask::Mask;
 use super::options::{Extent, Options};
+use super::plan::{Firing, Planned};
 use super::row::MASK;
 use super::strings::masked;
-use super::{Class, Finding, Inspection, Remarks, documentation, select};
+use super::{Class, Finding, Forecast, Inspection, Purpose, Remarks, documentation, select};
 use crate::diff::{Difference, Fate, Sides, Subject};
-use crate::disruption::{Assessment, Configuration, Verdict};
+use crate::disruption::{Assessment, Configuration, Disruption, Verdict};
 use crate::kinds::secret_text::secrets_in;
 use crate::kinds::{Identity, configuration_of};
 use crate::yaml::path::Step;
@@ -25,7 +26,16 @@ pub struct Entry {
     /// How many routine fields are only counted.
     pub(super) routine: usize,
     pub(super) warning: Option<String>,
+    pub(super) outlook: Option<Box<Outlook>>,
     link: Option<Box<Link>>,
+}
+
+/// What a report says of a forecast outside its blocks.
+pub(super) struct Outlook {
+    /// Its part in a plan, if no block has that.
+    pub idle: Option<Planned>,
+    pub firings: Vec<Firing>,
+    pub failures: Vec<String>,
 }
 
 /// A changed ConfigMap or Secret, or a workload that may read one. Only `shown` is ever printed.
@@ -38,15 +48,21 @@ struct Link {
 impl Entry {
     /// Masks `assessment`.
     pub fn new(assessment: &Assessment, options: &Options) -> Self {
+        let holders = match assessment.difference.as_ref().map(|it| &it.fate) {
+            Some(Fate::Changed(change)) => Remarks::of_holders(change),
+            _ => Remarks::default(),
+        };
+        Self::with_remarks(assessment, &holders, options)
+    }
+
+    fn with_remarks(assessment: &Assessment, remarks: &Remarks, options: &Options) -> Self {
         let (Sides::Added(root) | Sides::Removed(root) | Sides::Both(_, root)) =
             &assessment.pair.sides;
         let subject = || masked_subject(&assessment.pair.subject, root, options);
         let verdict = || masked_verdict(&assessment.verdict, options);
         let block = assessment.difference.as_ref().map(|difference| {
             let mut block = block(subject(), root, Some(difference), options);
-            if let Fate::Changed(change) = &difference.fate {
-                Remarks::of_holders(change).attach(&mut block.body);
-            }
+            remarks.attach(&mut block.body);
             Block { verdict: Some(verdict()), ..block }
         });
         let warning = (assessment.is_cause_excluded)
@@ -73,6 +89,47 @@ impl Entry {
         }
         entry
     }
+
+    /// Masks `forecast`, for a preview or for a plan.
+    pub fn of_forecast(forecast: &Forecast, purpose: Purpose, options: &Options) -> Self {
+        let Forecast { inspection, operation, .. } = forecast;
+        let mut entry = Self::of_inspection(inspection, options);
+        let assessment = forecast.assessment(&options.excludes);
+        let verdict = assessment.as_ref().map(|it| masked_verdict(&it.verdict, options));
+        if let Some(assessment) = &assessment {
+            let mut remarks = forecast.remarks.clone();
+            if purpose == Purpose::Plan && assessment.verdict.disruption > Disruption::InPlace {
+                assessment.verdict.paths.iter().for_each(|path| remarks.note(&path.steps, "!"));
+            }
+            entry =
+                Self { asides: entry.asides, ..Self::with_remarks(assessment, &remarks, options) };
+            entry.block.iter_mut().for_each(|it| it.notes.extend_from_slice(&forecast.notes));
+        }
+
+        let plain = Subject::Object(inspection.identity.clone());
+        let subject = masked_subject(&plain, &inspection.root, options);
+        let unless_masked =
+            |text: &String| if subject == plain { text.clone() } else { MASK.into() };
+        let mut idle = (purpose == Purpose::Plan).then(|| Planned {
+            name: subject.key(),
+            release: inspection.release.clone(),
+            action: *operation,
+            ownership: forecast.ownership,
+            evidence: unless_masked(&forecast.evidence),
+            queried: unless_masked(&inspection.queried),
+            reason: inspection.verdict().and_then(|finding| Some(finding.failure.as_ref()?.0)),
+            cost: verdict.as_ref().filter(|_| operation.may_disrupt()).map(Into::into),
+        });
+        entry.warning = entry.warning.or(idle.as_ref().and_then(Planned::announcement));
+        let retained = entry.asides.iter_mut().filter(|it| it.class() == Some(Class::Retained));
+        if let Some(block) = entry.block.iter_mut().chain(retained).next() {
+            block.planned = idle.take().map(Box::new);
+        }
+        let firing = |&(turn, event)| Firing { turn, event, name: subject.key() };
+        let firings = forecast.firings.iter().flatten().map(firing).collect();
+        let failures = forecast.failures.iter().map(|why| format!("{subject}: {why}")).collect();
+        Self { outlook: Some(Box::new(Outlook { idle, firings, failures })), ..entry }
+    }
 }
 
 fn found_block(inspection: &Inspection, finding: &Finding, options: &Options) -> Block {
@@ -88,8 +145,9 @@ fn found_block(inspection: &Inspection, finding: &Finding, options: &Options) ->
         queried: unless_masked(queried),
         failure: finding.failure.as_ref().map(|(reason, words)| (*reason, unless_masked(words))),
     };
-    // What a missing object held is in the release, for whoever wants to read it.
-    let is_named_only = finding.class == Class::Missing && options.style().extent == Extent::Short;
+    // All that a missing object held, or that a schema lacks, would bury the rest.
+    let is_named_only = matches!(finding.class, Class::Missing | Class::Skipped)
+        && options.style().extent == Extent::Short;
     let difference = finding.difference.as_ref().filter(|_| !is_named_only);
     let mut block = block(subject, root, difference, options);
     finding.remarks.attach(&mut block.body);
@@ -122,7 +180,17 @@ fn block(
     };
     let api_version = root.str_at(&["apiVersion"]).unwrap_or_default().into();
     let ordinal = difference.and_then(|difference| difference.ordinal);
-    Block { subject, api_version, ordinal, action, verdict: None, found: None, body, notes }
+    Block {
+        subject,
+        api_version,
+        ordinal,
+        action,
+        verdict: None,
+        found: None,
+        planned: None,
+        body,
+        notes,
+    }
 }
 
 /// `subject`, unless the user's masks cover its name or namespace.

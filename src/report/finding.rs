@@ -8,8 +8,8 @@ use crate::kinds::Identity;
 use crate::yaml::path::Path;
 use crate::yaml::{Node, Text};
 
-/// What a finding is. The first three are verdicts on an object; the others are asides, about some
-/// of its fields.
+/// What a finding is. The first three are verdicts on an object; the others are asides, which
+/// are shown but are no difference.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, schemars::JsonSchema,
 )]
@@ -21,6 +21,12 @@ pub enum Class {
     Missing,
     /// What was declared is now different or gone.
     Drifted,
+    /// The chart drops it, but Helm leaves it in the cluster.
+    Retained,
+    /// It is in `crds/` and differs from the cluster's, which Helm will leave as it is.
+    Skipped,
+    /// It is not as the chart declares, and the upgrade will not make it so.
+    Surviving,
     /// It is live, but was never declared.
     Unclaimed,
     /// It was handed over to someone else.
@@ -33,10 +39,13 @@ pub enum Class {
 
 impl Class {
     /// Every class, in the order of a report.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 10] = [
         Self::Unobserved,
         Self::Missing,
         Self::Drifted,
+        Self::Retained,
+        Self::Skipped,
+        Self::Surviving,
         Self::Unclaimed,
         Self::Held,
         Self::Rewritten,
@@ -48,12 +57,20 @@ impl Class {
         self > Self::Drifted
     }
 
+    /// Whether it is counted in fields, and not in objects.
+    pub(super) fn is_about_fields(self) -> bool {
+        self >= Self::Surviving
+    }
+
     /// Its name in every format.
     pub fn name(self) -> &'static str {
         match self {
             Self::Unobserved => "unobserved",
             Self::Missing => "missing",
             Self::Drifted => "drifted",
+            Self::Retained => "retained",
+            Self::Skipped => "skipped",
+            Self::Surviving => "surviving",
             Self::Unclaimed => "unclaimed",
             Self::Held => "held",
             Self::Rewritten => "rewritten",
@@ -99,6 +116,11 @@ impl Finding {
         Self { class, difference: None, remarks, notes: Vec::new(), failure: None }
     }
 
+    /// The finding that an object could not be read, for this kind of failure and in these words.
+    pub fn unobserved(reason: &'static str, words: &str) -> Self {
+        Self { failure: Some((reason, words.to_owned())), ..Self::new(Class::Unobserved) }
+    }
+
     /// The finding that `sides` differ, unless they only do so within `excludes`.
     pub fn of(class: Class, identity: &Identity, sides: Sides, excludes: &[Path]) -> Option<Self> {
         let pair = Pair { subject: Subject::Object(identity.clone()), ordinal: None, sides };
@@ -107,6 +129,15 @@ impl Finding {
 }
 
 impl Inspection {
+    /// An object of `release` in which nothing has been found yet.
+    pub fn new(identity: Identity, manifest: &Node, release: &str, queried: String) -> Self {
+        let root = match identity.namespace.as_str() {
+            "" => manifest.without(&["metadata", "namespace"]),
+            namespace => manifest.with(&["metadata", "namespace"], namespace.into()),
+        };
+        Self { identity, root, release: release.into(), queried, findings: Vec::new() }
+    }
+
     /// The finding that is its verdict, unless it is unchanged.
     pub fn verdict(&self) -> Option<&Finding> {
         self.findings.iter().find(|finding| !finding.class.is_aside())

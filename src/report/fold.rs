@@ -112,6 +112,7 @@ fn may_share(block: &Block) -> bool {
     matches!(block.subject, Subject::Object(_))
         && block.action == Action::Changed
         && block.ordinal.is_none()
+        && block.planned.is_none()
 }
 
 /// Masked values look alike whether or not they are.

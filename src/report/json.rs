@@ -9,12 +9,13 @@ use serde::Serialize;
 use super::block::{Action, Block};
 use super::budget::{self, Kept, Limit, Piece, TooFewTokens};
 use super::fold::Section;
+use super::plan::Firing;
 use super::risk::{self, Risk};
 use super::row::{Body, Mark};
 use super::units::Unit;
-use super::{Class, ReleaseState, Report};
+use super::{Class, Purpose, ReleaseState, Report};
 use crate::diff::Subject;
-use crate::disruption::Disruption;
+use crate::disruption::{Disruption, Verdict};
 use crate::kinds::Holder;
 use crate::yaml::path::Path;
 use crate::yaml::{Node, print};
@@ -34,10 +35,12 @@ struct Document<'r> {
     releases: Option<&'r [ReleaseState]>,
     /// Each object that differs, or could not be read.
     objects: Vec<Object<'r>>,
-    /// From `helm chant`, what is no difference: `unclaimed`, `held`, `rewritten` and, under
-    /// `--full`, `routine`. Each lists the objects that have such fields, with only those.
+    /// From `helm chant`, what is no difference. Drift has `unclaimed`, `held`, `rewritten` and,
+    /// under `--full`, `routine`. A preview has `retained`, `skipped`, `surviving` and `held`.
     #[serde(flatten)]
     asides: BTreeMap<&'static str, Vec<Object<'r>>>,
+    #[serde(flatten)]
+    outlook: Option<Outlook<'r>>,
     /// What could not be read. If there is any, the report is incomplete.
     errors: &'r [String],
     /// Disruptions that only excluded fields cause.
@@ -45,6 +48,16 @@ struct Document<'r> {
     /// What a token budget left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     truncated: Option<String>,
+}
+
+/// What else is predicted of an upgrade.
+#[derive(Serialize, JsonSchema)]
+struct Outlook<'r> {
+    /// The hooks that will fire, in order.
+    hooks: &'r [Firing],
+    /// Why it will fail, if it will.
+    failures: &'r [String],
+    notes: &'r [String],
 }
 
 /// How many objects each thing happened to.
@@ -55,8 +68,8 @@ struct Summary {
     /// kubectl tells of a removal only under `--prune`.
     removed: usize,
     unchanged: usize,
-    /// From `helm chant`, how many objects are `unobserved`, `missing` and `drifted`, and how many
-    /// fields are `unclaimed`, `held`, `rewritten` and `routine`.
+    /// From `helm chant`, how many objects are `unobserved`, `missing`, `drifted`, `retained` or
+    /// `skipped`, and how many fields are in each of the other lists.
     #[serde(flatten)]
     classes: BTreeMap<&'static str, usize>,
 }
@@ -66,7 +79,7 @@ struct Summary {
 struct Object<'r> {
     identity: Identity<'r>,
     #[serde(flatten)]
-    proposal: Option<Proposal<'r>>,
+    proposal: Option<Proposal>,
     #[serde(flatten)]
     sighting: Option<Sighting<'r>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -79,14 +92,28 @@ struct Object<'r> {
 
 /// A change that is yet to be made.
 #[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct Proposal<'r> {
+struct Proposal {
     action: Action,
-    disruption: Disruption,
+    #[serde(flatten)]
+    cost: Cost,
+}
+
+/// What a change costs.
+#[derive(Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Cost {
+    pub disruption: Disruption,
     /// The reason for the disruption.
-    disruption_detail: &'r str,
+    pub disruption_detail: String,
     /// The paths that force it.
     disruption_because: Vec<String>,
+}
+
+impl From<&Verdict> for Cost {
+    fn from(Verdict { disruption, reason, paths, .. }: &Verdict) -> Self {
+        let disruption_because = paths.iter().map(Path::to_string).collect();
+        Self { disruption: *disruption, disruption_detail: reason.to_string(), disruption_because }
+    }
 }
 
 /// What was found in a cluster.
@@ -127,7 +154,7 @@ struct Identity<'r> {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Change {
+pub struct Change {
     /// It may lead into a string that holds JSON. A removed item has its old index.
     path: String,
     op: Operation,
@@ -168,7 +195,7 @@ pub fn json_schema() -> String {
 
 pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooFewTokens> {
     let document = |all: Vec<(Option<Class>, Object)>, truncated| {
-        let classes = Class::ALL.into_iter().filter(|_| report.preamble.is_some());
+        let classes = report.purpose().map_or(&[][..], Purpose::classes).iter().copied();
         let is_listed = |class: &Class| class.is_aside() && *class != Class::Routine;
         let mut asides: BTreeMap<_, _> =
             classes.clone().filter(is_listed).map(|class| (class.name(), Vec::new())).collect();
@@ -189,8 +216,21 @@ pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooF
         };
         let (errors, warnings) = (&report.errors[..], &report.warnings[..]);
         let releases = report.preamble.as_ref().map(|preamble| &preamble.releases[..]);
+        let preview = report.preamble.as_ref().filter(|it| it.purpose == Purpose::Preview);
+        let (hooks, failures) = (&report.hooks[..], &report.failures[..]);
+        let outlook = preview.map(|preamble| Outlook { hooks, failures, notes: &preamble.notes });
         let version = VERSION;
-        text(&Document { version, summary, releases, objects, asides, errors, warnings, truncated })
+        text(&Document {
+            version,
+            summary,
+            releases,
+            objects,
+            asides,
+            outlook,
+            errors,
+            warnings,
+            truncated,
+        })
     };
     let blocks = report.blocks.iter();
     let objects = blocks.map(|it| (it.class(), object(it, &it.body.leaves(), usize::MAX)));
@@ -262,12 +302,10 @@ fn object<'r>(block: &'r Block, leaves: &[Unit], most: usize) -> Object<'r> {
     };
     Object {
         identity: Identity { ordinal: block.ordinal, ..identity },
-        proposal: block.verdict.as_ref().map(|verdict| Proposal {
-            action: block.action,
-            disruption: verdict.disruption,
-            disruption_detail: &verdict.reason,
-            disruption_because: verdict.paths.iter().map(Path::to_string).collect(),
-        }),
+        proposal: block
+            .verdict
+            .as_ref()
+            .map(|it| Proposal { action: block.action, cost: it.into() }),
         sighting: block.found.as_ref().map(|found| Sighting {
             verdict: Some(found.class).filter(|class| !class.is_aside()),
             release: &found.release,
@@ -281,7 +319,7 @@ fn object<'r>(block: &'r Block, leaves: &[Unit], most: usize) -> Object<'r> {
     }
 }
 
-fn change(leaf: &Unit) -> Option<Change> {
+pub fn change(leaf: &Unit) -> Option<Change> {
     let path = leaf.path().to_string();
     let holders = leaf.remark.map(|it| it.holders.clone()).filter(|it| !it.is_empty());
     let notes = leaf.remark.map(|it| it.notes.clone()).filter(|it| !it.is_empty());

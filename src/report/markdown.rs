@@ -38,13 +38,13 @@ pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooF
 fn page(report: &Report, pieces: &[Piece], kept: &[Kept], is_long: bool) -> String {
     let mut page =
         alerts("Error, so this diff is incomplete", report.errors.iter().map(String::as_str));
-    page += &alerts("Attention", report.headlines());
+    page += &alerts("Attention", report.headlines().iter().map(String::as_str));
     page += &alerts("Warning", report.warnings.iter().map(String::as_str));
     _ = match report.has_differences() || !report.errors.is_empty() {
         true => writeln!(page, "**{}**", report.tally),
         false => writeln!(page, "**No differences** ({})", report.tally),
     };
-    page.extend(report.legend().map(|legend| format!("\n{}\n", code(legend))));
+    page.extend(report.remarks().iter().map(|remark| format!("\n{}\n", code(remark))));
     let is_whole = kept.iter().all(|kept| *kept == Kept::Whole);
     let named = || pieces.iter().zip(kept).filter(|(_, kept)| **kept != Kept::Nothing);
     let rows: String = if is_whole && !is_long {

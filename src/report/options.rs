@@ -35,6 +35,9 @@ pub enum Format {
     Unified,
     /// A line for each object
     Summary,
+    /// The counts of a plan, for GitLab's merge requests
+    #[value(skip)]
+    GitlabMr,
 }
 
 /// How much of a changed document is shown.

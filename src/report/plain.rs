@@ -50,7 +50,7 @@ pub fn sections(report: &Report) -> Vec<Section<'_>> {
 
 pub fn written(report: &Report, sections: &[Section]) -> String {
     const BATCH: usize = 32;
-    let sides = report.preamble.as_ref().map_or(["LIVE", "MERGED"], |preamble| preamble.sides);
+    let sides = report.preamble.as_ref().map_or(["live", "merged"], |it| it.purpose.sides());
     let texts = parallel::map(sections.chunks(BATCH).collect(), |sections| {
         let mut text = String::new();
         for section in sections {

@@ -1,19 +1,34 @@
-//! What a report about releases says before its blocks.
+//! What a report about releases says before and after its blocks.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Report;
+use super::{Class, Report};
 
 /// The opening of a report about releases. Its text is printed as it is.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Preamble {
-    /// What is compared with what. It is left out if there is no block for it to explain.
-    pub legend: String,
-    /// The names of the old and the new side in a unified diff.
-    pub sides: [&'static str; 2],
+    /// What the report is.
+    pub purpose: Purpose,
+    /// What is compared, such as `web revision 3`.
+    pub title: String,
     /// The releases that were looked at.
     pub releases: Vec<ReleaseState>,
+    /// What else the reader should know.
+    pub notes: Vec<String>,
+}
+
+/// The kinds of report about releases.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    /// From what is declared to what is live.
+    Drift,
+    /// From one stored revision to another.
+    Revisions,
+    /// From what is live to what is predicted.
+    Preview,
+    /// The same, with an action for each object.
+    Plan,
 }
 
 /// How a release stands.
@@ -35,6 +50,27 @@ pub struct ReleaseState {
     pub trouble: Option<String>,
 }
 
+impl Purpose {
+    /// What the old and the new side are.
+    pub(super) fn sides(self) -> [&'static str; 2] {
+        match self {
+            Self::Drift => ["declared", "live"],
+            Self::Revisions => ["old", "new"],
+            Self::Preview | Self::Plan => ["live", "predicted"],
+        }
+    }
+
+    /// The classes that such a report can have.
+    pub(super) fn classes(self) -> &'static [Class] {
+        use Class::*;
+        match self {
+            Self::Drift => &[Unobserved, Missing, Drifted, Unclaimed, Held, Rewritten, Routine],
+            Self::Revisions => &[],
+            Self::Preview | Self::Plan => &[Unobserved, Retained, Skipped, Surviving, Held],
+        }
+    }
+}
+
 impl Preamble {
     pub(super) fn differs(&self) -> bool {
         self.releases.iter().any(|release| release.trouble.is_some())
@@ -42,26 +78,45 @@ impl Preamble {
 }
 
 impl Report {
-    /// What must be read before the blocks.
-    pub(super) fn headlines(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn purpose(&self) -> Option<Purpose> {
+        Some(self.preamble.as_ref()?.purpose)
+    }
+
+    /// What is wrong, and must be read before the blocks.
+    pub(super) fn headlines(&self) -> Vec<String> {
         let releases = self.preamble.iter().flat_map(|preamble| &preamble.releases);
-        releases.filter_map(|release| release.trouble.as_deref())
+        let failures = self.failures.iter().map(|failure| format!("will fail: {failure}"));
+        releases.filter_map(|release| release.trouble.clone()).chain(failures).collect()
     }
 
-    /// What the two sides of the blocks are, if that needs saying.
-    pub(super) fn legend(&self) -> Option<&str> {
-        Some(&*self.preamble.as_ref()?.legend).filter(|_| !self.blocks.is_empty())
+    /// The notes, the hooks, and what the two sides of the blocks are.
+    pub(super) fn remarks(&self) -> Vec<String> {
+        let Some(Preamble { purpose, title, notes, .. }) = &self.preamble else {
+            return Vec::new();
+        };
+        let mut lines = notes.clone();
+        lines.extend(self.hooks.chunk_by(|a, b| a.event == b.event).map(|firings| {
+            let names: Vec<&str> = firings.iter().map(|firing| firing.name.as_str()).collect();
+            format!("{} hooks, in order: {}", firings[0].event, names.join(", "))
+        }));
+        let [old, new] = purpose.sides();
+        lines.extend((!self.blocks.is_empty()).then(|| format!("{title}: - {old}, + {new}")));
+        lines
     }
 
-    /// The headlines and the legend, as comments.
+    /// All that stands before the blocks, as comments. A plan opens with its count.
     pub(super) fn opening(&self) -> String {
-        self.headlines().chain(self.legend()).map(|line| format!("# {line}\n")).collect()
+        let count =
+            (self.purpose() == Some(Purpose::Plan)).then(|| format!("plan: {}", self.tally));
+        let lines = count.into_iter().chain(self.headlines()).chain(self.remarks());
+        lines.map(|line| format!("# {line}\n")).collect()
     }
 
     /// The count, as a comment, if it says more than the blocks do. After a look at a cluster it
     /// always does: silence could be taken for a check that never ran.
     pub(super) fn closing(&self) -> String {
-        let is_worth_it = self.preamble.is_some() || self.tally.is_worth_printing();
-        if is_worth_it { format!("# {}\n", self.tally) } else { String::new() }
+        let is_wanted =
+            self.purpose().map_or(self.tally.is_worth_printing(), |it| it != Purpose::Plan);
+        if is_wanted { format!("# {}\n", self.tally) } else { String::new() }
     }
 }

@@ -37,7 +37,7 @@ pub enum Side {
 }
 
 /// The remarks on one object, by path.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Remarks {
     here: Option<Remark>,
     below: HashMap<Step, Remarks>,
@@ -59,6 +59,11 @@ impl Remarks {
             Self::default()
         });
         below.add(rest, remark);
+    }
+
+    /// Puts `note` on the field at `steps` of a prediction, whose old side is the live one.
+    pub fn note(&mut self, steps: &[Step], note: &str) {
+        self.add(steps, Remark { holders: Vec::new(), notes: vec![note.into()], live: Side::Old });
     }
 
     /// Who holds each field that `change` touches, if its old side records that.
@@ -163,6 +168,9 @@ impl fmt::Display for Remark {
         let holders: Vec<String> = self.holders.iter().map(Holder::to_string).collect();
         let verb = if self.live == Side::Old { "held by" } else { "by" };
         let held = (!holders.is_empty()).then(|| format!("{verb} {}", holders.join(" and ")));
-        out.write_str(&held.into_iter().chain(self.notes.clone()).collect::<Vec<_>>().join("; "))
+        let mut parts: Vec<String> = held.into_iter().chain(self.notes.clone()).collect();
+        // The mark of a change that forces a disruption comes first.
+        parts.sort_by_key(|part| part != "!");
+        out.write_str(&parts.join("; ").replacen("!; ", "! ", 1))
     }
 }

@@ -73,7 +73,7 @@ impl Section<'_> {
     pub fn risk(&self) -> Risk {
         match self.blocks[0].class() {
             Some(Class::Unobserved) => return Risk::Removed,
-            Some(class) if class > Class::Unclaimed => return Risk::Other,
+            Some(class) if class.is_aside() && class != Class::Unclaimed => return Risk::Other,
             _ => {}
         }
         let of_verdict = match self.owner().map(|block| (block.action, block.disruption())) {

@@ -3,13 +3,15 @@
 use std::fmt;
 
 use super::block::{Action, Block};
-use super::{Class, Entry};
-use crate::disruption::Disruption::{self, Destroy, Replace, Rolling, Unknown};
+use super::{Class, Entry, Operation};
+use crate::disruption::Disruption::{self, Destroy, InPlace, Replace, Rolling, Unknown};
 
 pub struct Tally {
     outcomes: Vec<(Action, Disruption)>,
     /// For each class, how many objects have that verdict or how many fields are such an aside.
     classes: [usize; Class::ALL.len()],
+    /// In a plan, each object's action and what it costs.
+    operations: Vec<(Operation, Option<Disruption>)>,
     pub unchanged: usize,
     errors: usize,
 }
@@ -20,11 +22,24 @@ impl Tally {
         let outcome = |block: &Block| Some((block.action, block.disruption()?));
         let mut classes = [0; Class::ALL.len()];
         for (block, class) in blocks().filter_map(|block| Some((block, block.class()?))) {
-            classes[class as usize] += if class.is_aside() { block.field_count() } else { 1 };
+            classes[class as usize] +=
+                if class.is_about_fields() { block.field_count() } else { 1 };
         }
         classes[Class::Routine as usize] += entries.iter().map(|it| it.routine).sum::<usize>();
-        let unchanged = entries.iter().filter(|entry| entry.block.is_none()).count();
-        Self { outcomes: blocks().filter_map(outcome).collect(), classes, unchanged, errors }
+        let is_counted = |block: &Block| block.class().is_none_or(|it| !it.is_about_fields());
+        let is_unchanged =
+            |entry: &&Entry| !entry.block.iter().chain(&entry.asides).any(is_counted);
+        let idle = entries.iter().filter_map(|entry| entry.outlook.as_ref()?.idle.as_ref());
+        let planned = blocks().filter_map(|block| block.planned.as_deref()).chain(idle);
+        Self {
+            outcomes: blocks().filter_map(outcome).collect(),
+            classes,
+            operations: planned
+                .map(|it| (it.action, it.cost.as_ref().map(|it| it.disruption)))
+                .collect(),
+            unchanged: entries.iter().filter(is_unchanged).count(),
+            errors,
+        }
     }
 
     pub fn count(&self, action: Action) -> usize {
@@ -33,6 +48,21 @@ impl Tally {
 
     pub fn of_class(&self, class: Class) -> usize {
         self.classes[class as usize]
+    }
+
+    pub fn of_operation(&self, operation: Operation) -> usize {
+        self.operations.iter().filter(|it| it.0 == operation).count()
+    }
+
+    /// `1 create, 2 update, 9 noop; disruption: 1 rolling, 1 in-place`.
+    fn write_plan(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&counts(Operation::ALL.map(|it| (self.of_operation(it), it.name()))))?;
+        let count = |level| self.operations.iter().filter(|it| it.1 == Some(level)).count();
+        let levels = [Destroy, Replace, Rolling, Unknown, InPlace].map(|it| (count(it), it.name()));
+        match counts(levels).as_str() {
+            "" => out.write_str("; no disruption"),
+            levels => write!(out, "; disruption: {levels}"),
+        }
     }
 
     /// Whether the count says more than the blocks above it do.
@@ -44,6 +74,9 @@ impl Tally {
 /// Zeros are left out: without `--prune`, kubectl never tells of a removal, so `0 removed` would lie.
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.operations.is_empty() {
+            return self.write_plan(out);
+        }
         let mut parts = Vec::new();
         for action in [Action::Changed, Action::Added, Action::Removed] {
             let count = |level| self.outcomes.iter().filter(|it| **it == (action, level)).count();
@@ -53,8 +86,9 @@ impl fmt::Display for Tally {
                 levels => (self.count(action), format!("{} ({levels})", action.name())),
             });
         }
-        let classes = |are_asides| {
-            let classes = Class::ALL.into_iter().filter(move |it| it.is_aside() == are_asides);
+        let classes = |are_fields| {
+            let classes =
+                Class::ALL.into_iter().filter(move |it| it.is_about_fields() == are_fields);
             classes.map(|class| (self.of_class(class), class.name().to_owned()))
         };
         parts.extend(classes(false));

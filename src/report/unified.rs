@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::block::{Action, Block};
 use super::options::Style;
-use super::tree;
+use super::{Class, tree};
 use crate::diff::Subject;
 use crate::yaml::print;
 
@@ -15,13 +15,12 @@ pub const OPENER: &str = "diff -u -N ";
 const DEFAULT_CONTEXT: usize = 3;
 
 pub fn write(out: &mut String, block: &Block, sides: [&str; 2], style: Style) {
-    let [old, new] = sides.map(|side| format!("{side}/{}", file_name(block)));
+    let [old, new] = sides.map(|side| format!("{}/{}", side.to_uppercase(), file_name(block)));
     let [old, new] = [&old, &new].map(|name| print::harmless(name));
     _ = writeln!(out, "{OPENER}{old} {new}");
-    if let Some(class) = block.class() {
-        _ = writeln!(out, "# {}", class.name());
-        block.notes.iter().for_each(|note| _ = writeln!(out, "# {note}"));
-    }
+    let comments =
+        block.class().map(Class::name).into_iter().chain(block.notes.iter().map(|it| &**it));
+    comments.for_each(|comment| _ = writeln!(out, "# {comment}"));
     _ = match (&block.subject, block.action) {
         (Subject::OtherFile(_), _) => writeln!(out, "Files {old} and {new} differ"),
         (_, Action::Changed) => writeln!(out, "--- {old}\n+++ {new}"),

@@ -65,6 +65,12 @@ impl<'de> Deserialize<'de> for Root {
     }
 }
 
+impl<'de> Deserialize<'de> for Node {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Root::deserialize(deserializer)?.node)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Builder<'a> {
     depth: usize,

@@ -144,6 +144,16 @@ impl Node {
         matches!(self.0, Stage::Ready(Value::Bool(true)))
     }
 
+    /// Whether this is `null`, `false`, `0` or empty.
+    pub fn is_zero(&self) -> bool {
+        match self.value() {
+            Value::Null | Value::Bool(false) | Value::Int(0) => true,
+            Value::String(text) => text.is_empty(),
+            Value::List(_) | Value::Map(_) => !self.has_children(),
+            _ => false,
+        }
+    }
+
     /// Whether this is a list or a mapping with something in it.
     pub fn has_children(&self) -> bool {
         match &self.0 {

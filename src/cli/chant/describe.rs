@@ -69,7 +69,7 @@ pub async fn run(arguments: Arguments, target: &Target) -> Result<Exit> {
         let survey = Survey::of(&session.cluster, &session.store(), histories, &excludes).await;
         let parents = survey.objects.iter().filter(|_| arguments.children);
         let parents: Vec<_> =
-            parents.filter_map(|it| Some((&it.inspection.identity, it.live.as_ref()?))).collect();
+            parents.filter_map(|it| Some((&it.inspection.identity, it.uid.as_ref()?))).collect();
         let children = session.cluster.children(&parents).await;
         Result::Ok((survey, children))
     };
@@ -87,14 +87,14 @@ pub async fn run(arguments: Arguments, target: &Target) -> Result<Exit> {
     Ok(exit_after(&errors))
 }
 
-fn row(Checked { declared, live, inspection }: &Checked) -> Row<'_> {
+fn row(Checked { declared, uid, inspection }: &Checked) -> Row<'_> {
     let verdict = inspection.verdict();
     let failure = verdict.and_then(|finding| finding.failure.as_ref());
     Row {
         key: inspection.identity.key(),
         channel: if declared.hook().is_some() { "hook" } else { "manifest" },
         verdict: verdict.map_or("unchanged", |finding| finding.class.name()),
-        live: failure.is_none().then_some(live.is_some()),
+        live: failure.is_none().then_some(uid.is_some()),
         hook: declared.hook().map(|hook| HookRow {
             events: &hook.events,
             weight: hook.weight,
@@ -107,7 +107,7 @@ fn row(Checked { declared, live, inspection }: &Checked) -> Row<'_> {
     }
 }
 
-fn child_row(Child { identity, owner }: &Child) -> Row<'_> {
+fn child_row(Child { identity, owner, .. }: &Child) -> Row<'_> {
     let (key, owner) = (identity.key(), Some(owner.key()));
     Row { key, channel: "runtime", verdict: "runtime", live: Some(true), owner, ..Row::default() }
 }

@@ -1,94 +1,123 @@
 //! `helm chant diff`.
 
-use super::session::{Session, release_name};
+use super::gate::Gates;
+use super::plan::{self, HELM_FLAGS, Question, Request};
+use super::session::{Findings, Session, release_name};
 use super::{Exit, Result};
-use crate::cli::output::Outcome;
 use crate::cli::settings::{Flags, Settings};
 use crate::cluster::Target;
+use crate::disruption::Assessment;
 use crate::drift::Survey;
-use crate::report::{Class, Entry, Preamble, Report};
+use crate::helm::UpgradeFlags;
+use crate::preview::Revisions;
+use crate::report::{Entry, Options, Preamble, Purpose};
 
-const AFTER_HELP: &str = "\
+const EXAMPLES: &str = "\
 Examples:
-  helm chant diff web -n shop
-  helm chant diff -A --fail-on unclaimed -o json
+  helm chant diff web -n shop                  drift, and who caused it
+  helm chant diff -A --fail-on unclaimed       the same for every release
+  helm chant diff web ./chart -f prod.yaml     what that upgrade would do
+  helm chant diff web --revision 3,5           two stored revisions
+  helm chant diff web --rollback               what going back by one would do";
 
-Exit code: 0 when done; 1 if anything could not be read; 2 for differences under
---detailed-exitcode, or when a --fail-on gate closes.";
-
-/// Show what in the cluster is no longer what Helm installed, and who changed it
+/// Show a release's drift, or what an upgrade or a rollback would do
 #[derive(clap::Args)]
-#[command(after_help = AFTER_HELP)]
+#[command(after_help = format!("{EXAMPLES}\n\n{HELM_FLAGS}"))]
 pub struct Arguments {
     /// The release
     #[arg(value_parser = release_name, required_unless_present = "all_namespaces")]
     release: Option<String>,
-    /// Check every release in the cluster
-    #[arg(short = 'A', long, conflicts_with = "release")]
+    /// The chart to upgrade it to
+    #[arg(group = "mode")]
+    chart: Option<String>,
+    /// Check every release in the cluster for drift
+    #[arg(short = 'A', long, conflicts_with = "release", group = "mode")]
     all_namespaces: bool,
-    /// Exit with 2 if there are differences
-    #[arg(long)]
-    detailed_exitcode: bool,
-    /// Exit with 2 on these findings; repeatable
-    #[arg(long, value_name = "GATE", value_delimiter = ',')]
-    fail_on: Vec<Gate>,
+    /// Compare revision N with M, or with the latest
+    #[arg(long, value_name = "N[,M]", value_parser = revisions, group = "mode")]
+    revision: Option<(u32, Option<u32>)>,
+    /// Predict a rollback to revision N, or to the one before the latest
+    #[arg(long, value_name = "N", group = "mode")]
+    rollback: Option<Option<u32>>,
+    #[command(flatten)]
+    gates: Gates,
     #[command(flatten)]
     flags: Flags,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Gate {
-    /// A drifted or missing object, or a release that is not deployed
-    Drift,
-    /// Those, or an unclaimed field
-    Unclaimed,
-}
-
-impl Gate {
-    fn closes_on(self, report: &Report) -> bool {
-        match self {
-            Self::Drift => report.has_differences(),
-            Self::Unclaimed => report.has_differences() || report.has(Class::Unclaimed),
-        }
-    }
+    #[command(flatten)]
+    helm: UpgradeFlags,
 }
 
 pub async fn run(arguments: Arguments, target: &Target) -> Result<Exit> {
-    let settings = Settings::resolve(arguments.flags)?;
-    let survey = survey(arguments.release.as_deref(), target, &settings).await;
+    let Arguments { release, chart, revision, rollback, gates, flags, helm, .. } = arguments;
+    let settings = Settings::resolve(flags)?;
+    let question = chart.map(Question::Upgrade).or(rollback.map(Question::Rollback));
+    if let (Some(release), Some(question)) = (&release, question) {
+        let request =
+            Request { release, question, helm, purpose: Purpose::Preview, is_owned_only: false };
+        return plan::answer(request, target, &settings, &gates).await;
+    }
+    if let Some(flag) = helm.first() {
+        return Err(format!("--{flag} is for an upgrade; name a chart after the release").into());
+    }
+    let purpose = if revision.is_some() { Purpose::Revisions } else { Purpose::Drift };
+    gates.check(purpose)?;
+    let findings = Session::read(target, async |session| match (&release, revision) {
+        (Some(release), Some(numbers)) => compare(session, release, numbers, &settings).await,
+        _ => drift(session, release.as_deref(), &settings).await,
+    });
+    Ok(gates.exit(Findings::deliver(findings.await, purpose, &settings), &[]))
+}
+
+async fn drift(session: &Session, release: Option<&str>, settings: &Settings) -> Result<Findings> {
+    let mut histories = match release {
+        Some(name) => vec![session.release(name).await?],
+        None => session.store().histories(None, None).await?,
+    };
+    histories.retain(|history| !history.is_uninstalled());
     let Survey { releases, objects, errors } =
-        survey.unwrap_or_else(|it| Survey { errors: vec![it.to_string()], ..Survey::default() });
+        Survey::of(&session.cluster, &session.store(), histories, &settings.options.excludes).await;
     let entries = (objects.iter())
         .map(|it| settings.mask(|options| Entry::of_inspection(&it.inspection, options)))
         .collect();
     // The process is about to end, and freeing the trees would take a tenth of its time.
     std::mem::forget(objects);
-    let compared = match &releases[..] {
-        [it] if arguments.release.is_some() => {
-            format!("{} revision {}", it.name, it.compared_revision)
-        }
-        _ => "each release".into(),
+    let title = match (release, &releases[..]) {
+        (Some(name), [state]) => format!("drift from {name} revision {}", state.compared_revision),
+        _ => "drift from each release".into(),
     };
-    let legend = format!("drift from {compared}: - declared, + live");
-    let preamble = Preamble { legend, sides: ["DECLARED", "LIVE"], releases };
-    Ok(match settings.deliver(entries, errors, Some(preamble)) {
-        (Outcome::Failed, _) => Exit::Failed,
-        (Outcome::Different, _) if arguments.detailed_exitcode => Exit::Different,
-        (_, report) if arguments.fail_on.iter().any(|it| it.closes_on(report)) => Exit::Different,
-        _ => Exit::Done,
-    })
+    let preamble = Preamble { purpose: Purpose::Drift, title, releases, notes: Vec::new() };
+    Ok(Findings { entries, errors, preamble })
 }
 
-async fn survey(release: Option<&str>, target: &Target, settings: &Settings) -> Result<Survey> {
-    let session = Session::open(target).await?;
-    let read = async {
-        let mut histories = match release {
-            Some(name) => vec![session.release(name).await?],
-            None => session.store().histories(None, None).await?,
-        };
-        histories.retain(|history| !history.is_uninstalled());
-        let excludes = &settings.options.excludes;
-        Ok(Survey::of(&session.cluster, &session.store(), histories, excludes).await)
-    };
-    session.with_progress(read).await
+async fn compare(
+    session: &Session,
+    release: &str,
+    (old, new): (u32, Option<u32>),
+    settings: &Settings,
+) -> Result<Findings> {
+    let history = session.history(release).await?;
+    let new = new.unwrap_or(history.latest().number);
+    let Revisions { values, secret_values, pairs, errors } =
+        Revisions::read(&session.store(), &history, [old, new]).await?;
+    let excludes = &settings.options.excludes;
+    let values = Assessment::of(&values, excludes);
+    let mut entries = vec![settings.mask(|options| {
+        let masks = [&options.masks[..], &secret_values].concat();
+        Entry::new(&values, &Options { masks, ..options.clone() })
+    })];
+    for assessment in pairs.iter().map(|pair| Assessment::of(pair, excludes)) {
+        entries.push(settings.mask(|options| Entry::new(&assessment, options)));
+    }
+    entries.swap(0, 1);
+    let title = format!("{release} revision {old} to {new}");
+    let preamble =
+        Preamble { purpose: Purpose::Revisions, title, releases: Vec::new(), notes: Vec::new() };
+    Ok(Findings { entries, errors, preamble })
+}
+
+fn revisions(text: &str) -> std::result::Result<(u32, Option<u32>), std::num::ParseIntError> {
+    match text.split_once(',') {
+        Some((old, new)) => Ok((old.parse()?, Some(new.parse()?))),
+        None => Ok((text.parse()?, None)),
+    }
 }

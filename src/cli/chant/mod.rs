@@ -2,8 +2,10 @@
 
 mod describe;
 mod diff;
+mod gate;
 mod globals;
 mod list;
+mod plan;
 mod review;
 mod session;
 mod table;
@@ -32,6 +34,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Diff(Box<diff::Arguments>),
+    Plan(Box<plan::Arguments>),
     #[command(alias = "ls")]
     List(list::Arguments),
     Describe(describe::Arguments),
@@ -53,7 +56,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
     let fail = |error: &str| {
-        if words.iter().any(|word| word == "diff") {
+        if words.iter().any(|word| word == "diff" || word == "plan") {
             ArtifactFlags::salvage(&words).record_failure(error);
         }
         Exit::Failed
@@ -82,6 +85,7 @@ fn run(Arguments { command, globals }: Arguments) -> Result<Exit> {
     let exit = runtime.block_on(async {
         match command {
             Command::Diff(arguments) => diff::run(*arguments, target).await,
+            Command::Plan(arguments) => plan::run(*arguments, target).await,
             Command::List(arguments) => list::run(arguments, target).await,
             Command::Describe(arguments) => describe::run(arguments, target).await,
             Command::Whoami(arguments) => whoami::run(arguments, target).await,

@@ -1,12 +1,15 @@
-//! What every command that reads releases begins with.
+//! What every command that reads releases begins and ends with.
 
 use std::io::{IsTerminal, Write};
 use std::pin::pin;
 use std::time::Duration;
 
 use super::Result;
+use crate::cli::output::{Delivery, Entries};
+use crate::cli::settings::Settings;
 use crate::cluster::{Cluster, Target};
 use crate::helm::{Helm, History, Store};
+use crate::report::{Preamble, Purpose};
 use crate::yaml::print;
 
 /// A read that ends sooner shows no progress.
@@ -16,6 +19,30 @@ const CLEAR_LINE: &str = "\r\x1b[K";
 pub struct Session {
     pub cluster: Cluster,
     pub helm: Helm,
+}
+
+/// What goes into a report about releases.
+pub struct Findings {
+    pub entries: Vec<Entries>,
+    pub errors: Vec<String>,
+    pub preamble: Preamble,
+}
+
+impl Findings {
+    /// Prints and stores the report. One that failed altogether still has its format and artifact.
+    pub fn deliver(findings: Result<Self>, purpose: Purpose, settings: &Settings) -> Delivery {
+        let Self { entries, errors, preamble } = findings.unwrap_or_else(|error| Self {
+            entries: Vec::new(),
+            errors: vec![error.to_string()],
+            preamble: Preamble {
+                purpose,
+                title: String::new(),
+                releases: Vec::new(),
+                notes: Vec::new(),
+            },
+        });
+        settings.deliver(entries, errors, Some(preamble))
+    }
 }
 
 impl Session {
@@ -31,16 +58,28 @@ impl Session {
         &self.cluster.session.namespace
     }
 
-    /// The release `name`, which must be installed.
-    pub async fn release(&self, name: &str) -> Result<History> {
+    /// What `work` finds through a new session.
+    pub async fn read<T>(target: &Target, work: impl AsyncFnOnce(&Self) -> Result<T>) -> Result<T> {
+        let session = Self::open(target).await?;
+        session.with_progress(work(&session)).await
+    }
+
+    /// The revisions of the release `name`.
+    pub async fn history(&self, name: &str) -> Result<History> {
+        let history = self.store().histories(Some(self.namespace()), Some(name)).await?.pop();
         let namespace = print::harmless(self.namespace());
-        match self.store().histories(Some(self.namespace()), Some(name)).await?.pop() {
-            Some(history) if !history.is_uninstalled() => Ok(history),
-            Some(history) => Err(format!("release {history} is uninstalled").into()),
-            None => Err(format!(
-                "there is no release {name} in the namespace {namespace}; see `helm chant list -A`"
-            )
-            .into()),
+        let hint = "see `helm chant list -A`";
+        Ok(history
+            .ok_or(format!("there is no release {name} in the namespace {namespace}; {hint}"))?)
+    }
+
+    /// The same, of a release that must be installed.
+    pub async fn release(&self, name: &str) -> Result<History> {
+        match self.history(name).await? {
+            history if history.is_uninstalled() => {
+                Err(format!("release {history} is uninstalled").into())
+            }
+            history => Ok(history),
         }
     }
 

@@ -3,7 +3,7 @@
 
 mod tables;
 
-use crate::yaml::{Node, Value, print};
+use crate::yaml::{Node, Value, print, read_json};
 use tables::*;
 
 /// One field of an object of a built-in kind.
@@ -74,6 +74,23 @@ impl<'a> Field<'a> {
                 })
                 .collect(),
             _ => value.clone(),
+        }
+    }
+
+    /// What the server puts here when nothing is sent. `siblings` is the mapping that it is in.
+    pub fn refill(self, siblings: &Node) -> Option<Node> {
+        let text = |key| siblings.str_at(&[key]);
+        let is_mapping = match (self.kind, self.key) {
+            // The old name of this field brings it back.
+            (_, "serviceAccountName") => return siblings.get("serviceAccount").cloned(),
+            ("StatefulSet", "rollingUpdate") => text("type").is_none(),
+            (_, "rollingUpdate") => text("type").is_none_or(|it| it == "RollingUpdate"),
+            (_, "sessionAffinityConfig") => text("sessionAffinity") == Some("ClientIP"),
+            (_, key) => REFILLED.contains(&key) || self.is_as_if_absent(&Node::empty_map()),
+        };
+        match self.default() {
+            Some(default) => Some(read_json(&default).unwrap_or_else(|_| default.as_ref().into())),
+            None => is_mapping.then(Node::empty_map),
         }
     }
 

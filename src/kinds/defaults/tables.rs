@@ -171,6 +171,16 @@ pub const VOID_WHEN_ZERO: &[&str] = &[
     "x-kubernetes-int-or-string",
 ];
 
+/// Mappings that the server makes, with their defaults, if they are not sent.
+pub const REFILLED: &[&str] = &[
+    "clientIP",
+    "conversion",
+    "persistentVolumeClaimRetentionPolicy",
+    "status",
+    "strategy",
+    "updateStrategy",
+];
+
 /// Fields in which an empty string is a choice.
 pub const KEPT_WHEN_BLANK: &[&str] = &["storageClassName"];
 

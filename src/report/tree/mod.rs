@@ -57,7 +57,11 @@ impl Lines<'_> {
 
     fn row(&mut self, row: &Row, spot: Spot) {
         if let Some(remark) = &row.remark {
-            let live = if remark.live == Side::Old { Mark::Removed } else { Mark::Added };
+            let live = if remark.live == Side::Old && !remark.holders.is_empty() {
+                Mark::Removed
+            } else {
+                Mark::Added
+            };
             let mark = matches!(row.body, Body::Replaced(..)).then_some(live);
             self.owed_remark = Some((mark, remark.to_string()));
         }

@@ -52,7 +52,7 @@ fn write_separator(out: &mut String, section: &Section) {
         return;
     };
     let mut words = Vec::from_iter(Some(block.word().to_owned()).filter(|word| word != "changed"));
-    words.extend(block.disruptive_verdict().map(ToString::to_string));
+    words.extend(block.stated_verdict().map(ToString::to_string));
     if let Some(found) = &block.found {
         words.extend(found.failure.as_ref().map(|(reason, _)| reason.to_string()));
         words.extend(found.names_release.then(|| format!("in release {}", found.release)));

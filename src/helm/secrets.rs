@@ -1,0 +1,107 @@
+//! Values that are secret for what they are, wherever they turn up: in Helm's values or its errors.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::{Manifest, UpgradeFlags};
+use crate::kinds::credentials::Naming;
+use crate::yaml::path::{Path, Step};
+use crate::yaml::{Node, Reading, Value, print, read_stream};
+
+/// A shorter text turns up inside others by chance.
+const MIN_PART_BYTES: usize = 4;
+/// Before a render, any value may be bound for a Secret. One this long is no common word.
+const MIN_UNNAMED_BYTES: usize = 8;
+
+/// Texts that must not be printed.
+#[derive(Default)]
+pub struct Secrets(Vec<String>);
+
+impl Secrets {
+    /// Adds what the Secrets of `manifest` hold, encoded and not.
+    pub fn add_manifest(&mut self, manifest: &Manifest) {
+        for secret in
+            manifest.objects.iter().filter(|it| it.identity.built_in_kind() == Some("Secret"))
+        {
+            let entries = ["data", "stringData"].map(|key| secret.root.entries_at(&[key])).concat();
+            for text in entries.iter().filter_map(|(_, value)| text_of(value)) {
+                let decoded =
+                    BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).unwrap_or_default();
+                self.0
+                    .extend([String::from_utf8_lossy(&decoded).trim().into(), text.trim().into()]);
+            }
+        }
+        self.0.retain(|secret| !secret.is_empty());
+    }
+
+    /// Adds each of a user's `values` that might be secret.
+    pub fn add_values(&mut self, values: &Node) {
+        each_scalar(values, &mut Vec::new(), &mut |steps, text| {
+            self.add_value(steps.iter().rev().find_map(Step::as_key).unwrap_or_default(), text);
+        });
+    }
+
+    /// Adds the values that `flags` give. What cannot be read here, Helm will complain of.
+    pub fn add_flags(&mut self, flags: &UpgradeFlags) {
+        for bytes in flags.values_files().filter_map(|file| std::fs::read(file).ok()) {
+            read_stream(bytes, Reading::Whole).documents.iter().for_each(|it| self.add_values(it));
+        }
+        for assignments in flags.assignments() {
+            // After a comma that was meant as part of a password, Helm takes the rest for a key.
+            let mut key = "password";
+            for part in assignments.split(',') {
+                let value;
+                (key, value) = part.split_once('=').unwrap_or((key, part));
+                let key = key.rsplit('.').next().unwrap_or(key);
+                self.add_value(key, value);
+                value.split(['"', '{', '}']).for_each(|piece| self.add_value(key, piece));
+            }
+        }
+    }
+
+    fn add_value(&mut self, key: &str, text: &str) {
+        let least = if Naming::of(key).is_some() { MIN_PART_BYTES } else { MIN_UNNAMED_BYTES };
+        self.0.extend((text.len() >= least).then(|| text.to_owned()));
+    }
+
+    /// `message` with `***` for each of these in it.
+    pub fn covered(&self, message: &str) -> String {
+        let mut secrets: Vec<&str> =
+            self.0.iter().flat_map(|it| it.lines()).map(str::trim).collect();
+        secrets.retain(|secret| secret.len() >= MIN_PART_BYTES && message.contains(secret));
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        secrets.into_iter().fold(message.to_owned(), |message, it| message.replace(it, "***"))
+    }
+
+    /// The paths of those of `values` that are one of these, are part of one, or hold one.
+    pub fn paths_in(&self, values: &Node) -> Vec<Path> {
+        let mut paths = Vec::new();
+        each_scalar(values, &mut Vec::new(), &mut |steps, text| {
+            let holds =
+                |whole: &str, part: &str| part.len() >= MIN_PART_BYTES && whole.contains(part);
+            let text = text.trim();
+            if self.0.iter().any(|it| it == text || holds(it, text) || holds(text, it)) {
+                paths.push(Path { scope: None, steps: steps.to_vec() });
+            }
+        });
+        paths
+    }
+}
+
+fn text_of(scalar: &Node) -> Option<String> {
+    match scalar.value() {
+        Value::String(text) => Some(text.to_string()),
+        Value::Int(_) | Value::Float(_) => Some(print::one_line(scalar).into()),
+        _ => None,
+    }
+}
+
+fn each_scalar(node: &Node, steps: &mut Vec<Step>, visit: &mut dyn FnMut(&[Step], &str)) {
+    text_of(node).iter().for_each(|text| visit(steps, text));
+    let entries = node.entries_at(&[]).iter().map(|(key, value)| (Step::Key(key.clone()), value));
+    let items = node.items_at(&[]).iter().enumerate().map(|(place, it)| (Step::Index(place), it));
+    for (step, child) in entries.chain(items) {
+        steps.push(step);
+        each_scalar(child, steps, visit);
+        steps.pop();
+    }
+}

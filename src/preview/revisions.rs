@@ -1,0 +1,73 @@
+//! Two stored revisions of a release: their charts, their values and their objects.
+
+use super::{PreviewError, stored};
+use crate::diff::{self, Document, Pair, Sides, Subject};
+use crate::helm::{History, Manifest, Release, Secrets, Store};
+use crate::yaml::Node;
+use crate::yaml::path::Path;
+
+/// Two revisions, paired.
+pub struct Revisions {
+    /// The user's values.
+    pub values: Pair,
+    /// The places in those that the Secrets of either revision hold.
+    pub secret_values: Vec<Path>,
+    /// The chart's version, and each object.
+    pub pairs: Vec<Pair>,
+    /// What is wrong with the documents that are not among them.
+    pub errors: Vec<String>,
+}
+
+impl Revisions {
+    /// Reads the revisions of `history` that have `numbers`.
+    pub async fn read(
+        store: &Store<'_>,
+        history: &History,
+        numbers: [u32; 2],
+    ) -> Result<Self, PreviewError> {
+        let [old, new] = numbers.map(|number| stored::read(store, history, number));
+        let releases: [Release; 2] = tokio::try_join!(old, new)?.into();
+        let manifests = releases.each_ref().map(Release::declared);
+        let values =
+            releases.each_ref().map(|it| it.values.clone().unwrap_or_else(Node::empty_map));
+
+        let mut secrets = Secrets::default();
+        manifests.iter().for_each(|manifest| secrets.add_manifest(manifest));
+        let [olds, news] = manifests.each_ref().map(documents);
+        let charts = releases.each_ref().map(|release| chart(history, release));
+        let faults = manifests.iter().zip(numbers).flat_map(|(manifest, number)| {
+            manifest
+                .faults
+                .iter()
+                .map(move |fault| format!("revision {number}: its manifest: {fault}"))
+        });
+        Ok(Self {
+            secret_values: values.iter().flat_map(|values| secrets.paths_in(values)).collect(),
+            values: file("values.yaml", values),
+            pairs: [file("Chart.yaml", charts)].into_iter().chain(diff::pair(olds, news)).collect(),
+            errors: faults.collect(),
+        })
+    }
+}
+
+fn documents(manifest: &Manifest) -> Vec<Document> {
+    let objects = manifest.objects.iter();
+    objects
+        .map(|it| Document {
+            subject: Subject::Object(it.identity.clone()),
+            root: it.rendered.clone(),
+        })
+        .collect()
+}
+
+fn chart(history: &History, release: &Release) -> Node {
+    let listed =
+        || history.revisions().iter().find(|it| it.number == release.revision)?.chart.clone();
+    let name = release.chart().or_else(listed);
+    let fields = [("chart", name.as_deref()), ("appVersion", release.app_version())];
+    fields.into_iter().filter_map(|(key, value)| Some((key.into(), value?.into()))).collect()
+}
+
+fn file(name: &str, [old, new]: [Node; 2]) -> Pair {
+    Pair { subject: Subject::Yaml(name.into()), ordinal: None, sides: Sides::Both(old, new) }
+}
