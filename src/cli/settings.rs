@@ -98,6 +98,7 @@ impl Settings {
             excludes: [excludes(&stored)?, flags.exclude].concat(),
             includes: [stored.paths(INCLUDE_PATHS, DEFAULT_INCLUDES)?, flags.include].concat(),
             masks: [stored.paths(MASK_PATHS, "")?, flags.mask].concat(),
+            secrets: Vec::new(),
             context: stored.unless(flags.context, CONTEXT, count)?.unwrap_or(0),
             format: stored.unless(flags.output, FORMAT, choice)?.unwrap_or_default(),
             full: stored.unless(flags.full, FULL, switch)?.unwrap_or(false),

@@ -11,7 +11,9 @@ use super::deviations::Deviation;
 use super::hand_over::HandOver;
 use super::routine::is_routine;
 use crate::diff::Leaf;
-use crate::kinds::{Field, Grip, Holder, Holders, Holding, Identity, Schema, has_known_defaults};
+use crate::kinds::{
+    Field, Grip, Holder, Holders, Holding, Identity, Quantity, Schema, has_known_defaults,
+};
 use crate::report::Class::{self, Drifted, Held, Rewritten, Routine, Unclaimed};
 use crate::report::{Remark, Side};
 use crate::yaml::path::Step;
@@ -26,11 +28,22 @@ pub struct Evidence<'a> {
     pub schema: Option<Schema<'a>>,
     /// The name of an autoscaler that targets the object.
     pub autoscaler: Option<&'a str>,
+    /// The object in each revision that Helm began and did not finish, the newest first.
+    pub unfinished: &'a [Unfinished],
+}
+
+/// An object as an unfinished revision declares it, in the form that the server stores.
+pub struct Unfinished {
+    pub revision: u32,
+    /// Whether no revision has been deployed since.
+    pub is_recent: bool,
+    pub root: Node,
 }
 
 pub struct Classifier<'a> {
     /// The kind, unless it is a custom resource.
     built_in_kind: Option<&'a str>,
+    declared: &'a Node,
     live: &'a Node,
     holders: Holders<'a>,
     hand_over: HandOver<'a>,
@@ -49,7 +62,7 @@ impl<'a> Classifier<'a> {
     ) -> Self {
         let hand_over = HandOver::of(declared, evidence.autoscaler);
         let (built_in_kind, holders) = (identity.built_in_kind(), Holders::of(live));
-        Self { built_in_kind, live, holders, hand_over, evidence }
+        Self { built_in_kind, declared, live, holders, hand_over, evidence }
     }
 
     /// What `leaf` means, unless it only shows the server's own ways.
@@ -59,7 +72,9 @@ impl<'a> Classifier<'a> {
             return None;
         }
         let mut holding = self.holding(&leaf);
+        let leaver = self.evidence.unfinished.iter().find(|it| it.accounts_for(&leaf, &holding));
         let (class, note) = match (&leaf.old, &leaf.new) {
+            _ if leaver.is_some() => (Drifted, None),
             _ if leaf.is_move && holding.grip != Grip::List => {
                 // The order of a keyed list has no holder.
                 holding.holders.clear();
@@ -77,7 +92,7 @@ impl<'a> Classifier<'a> {
         };
         let (class, note) = match self.hand_over.reason(&leaf, &holding) {
             Some(reason) => (Held, Some(reason)),
-            None => (class, note.map(String::from)),
+            None => (class, leaver.map(|it| left_by(it.revision)).or(note.map(String::from))),
         };
         if let (Some(kind), None, Some(live)) = (self.built_in_kind, &leaf.old, &leaf.new) {
             leaf.new = Some(leaf.field(kind).without_defaults(live));
@@ -170,8 +185,18 @@ impl<'a> Classifier<'a> {
             _ if is_routine(leaf, holding) => (Routine, None),
             // The list was declared, and it is all one value.
             Grip::List => self.changed(holding),
+            _ if self.narrows_selector(leaf) => self.changed(holding),
             _ if holding.holders.is_empty() => (Unclaimed, Some("no holder is recorded")),
             _ => (Unclaimed, None),
+        })
+    }
+
+    /// Whether `leaf` adds to a declared selector, which then picks other objects.
+    fn narrows_selector(&self, leaf: &Leaf) -> bool {
+        let is_selector = |key: &str| key.ends_with("elector") && key != "nodeSelector";
+        let mut places = std::iter::successors(leaf.parent(), Leaf::parent);
+        places.any(|it| {
+            it.keys().next_back().is_some_and(is_selector) && it.find_in(self.declared).is_some()
         })
     }
 
@@ -186,7 +211,15 @@ impl<'a> Classifier<'a> {
             Some("Pod") => true,
             kind => !is_users_own && !kind.is_some_and(has_known_defaults),
         };
-        field.is_some_and(Field::is_assigned)
+        let is_assigned = |field: Field| match field.key {
+            // It goes by the first image, and stays when the image changes.
+            "imagePullPolicy" => live.as_str() != Some("Never"),
+            "serviceAccountName" => (leaf.parent()).is_some_and(|it| {
+                it.find_in(self.declared).is_some_and(|spec| spec.get("serviceAccount").is_some())
+            }),
+            _ => field.is_assigned(),
+        };
+        field.is_some_and(is_assigned)
             || (self.holders.are_complete() && is_beyond_our_tables)
             || (self.holders.are_complete() && live.is_zero() && !is_count_or_item)
     }
@@ -206,4 +239,29 @@ impl<'a> Classifier<'a> {
     fn field<'l>(&'l self, leaf: &'l Leaf) -> Option<Field<'l>> {
         Some(leaf.field(self.built_in_kind?))
     }
+}
+
+impl Unfinished {
+    /// Whether this revision is why `leaf` is as it is.
+    fn accounts_for(&self, leaf: &Leaf, holding: &Holding) -> bool {
+        let is_helms = holding.strangers().next().is_none();
+        match (leaf.find_in(&self.root), &leaf.new) {
+            _ if leaf.is_move || !is_helms => false,
+            // A later deployed revision would have put it back.
+            (None, None) => self.is_recent,
+            (Some(its), Some(live))
+                if Some(its) != leaf.old.as_ref() && !holding.holders.is_empty() =>
+            {
+                // In a whole item or list, the server has filled in defaults.
+                its == live
+                    || (leaf.old.is_none() && its.has_children())
+                    || Quantity::of(its).is_some_and(|amount| Some(amount) == Quantity::of(live))
+            }
+            _ => false,
+        }
+    }
+}
+
+pub fn left_by(revision: u32) -> String {
+    format!("left by unfinished revision {revision}")
 }

@@ -3,7 +3,7 @@
 //! If such a read fails, the deviation stays what it seemed: nothing is excused without evidence.
 
 use super::deviations::Deviations;
-use crate::cluster::{Cluster, escaped};
+use crate::cluster::{Cluster, Unobserved, escaped};
 use crate::kinds::Identity;
 use crate::report::Class;
 use crate::yaml::Node;
@@ -30,14 +30,17 @@ pub async fn autoscaler(
     cluster: &Cluster,
     identity: &Identity,
     deviations: &Deviations,
-) -> Option<String> {
-    deviations.iter().find(|it| it.leaf.keys().eq(["spec", "replicas"]))?;
+) -> Result<Option<String>, Unobserved> {
+    if !deviations.iter().any(|it| it.leaf.keys().eq(["spec", "replicas"])) {
+        return Ok(None);
+    }
     let namespace = escaped(&identity.namespace);
     let path = format!("/apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers");
-    let list = cluster.get_once(&path).await.ok()??;
+    let list = cluster.get_once(&path).await?;
     let targets_it = |autoscaler: &&Node| {
         ["kind", "name"].map(|key| autoscaler.str_at(&["spec", "scaleTargetRef", key]))
             == [Some(identity.kind.as_str()), Some(identity.name.as_str())]
     };
-    Some(list.items_at(&["items"]).iter().find(targets_it)?.str_at(&["metadata", "name"])?.into())
+    let found = list.iter().flat_map(|list| list.items_at(&["items"])).find(targets_it);
+    Ok(found.and_then(|it| it.str_at(&["metadata", "name"])).map(Into::into))
 }

@@ -1,16 +1,14 @@
 //! The verdict on one object of a release.
 
-use foldhash::HashSet;
-
-use super::classify::Evidence;
+use super::classify::{Evidence, Unfinished, left_by};
 use super::deviations::{Deviation, Deviations};
 use super::{Expectation, evidence, hand_over};
 use crate::cluster::{Cluster, Observation, Presence, Unobserved};
 use crate::diff::Sides;
-use crate::helm::Declared;
+use crate::helm::{Declared, Release};
 use crate::kinds::{Identity, Schema, as_stored, uid_of};
 use crate::report::{Class, Finding, Inspection};
-use crate::yaml::path::{Path, Step};
+use crate::yaml::path::Path;
 use crate::yaml::{Node, Text};
 
 /// One object, with what was declared and what was found.
@@ -45,7 +43,9 @@ impl Check<'_> {
             (Presence::Live(live), Some(revision)) => {
                 let sides = Sides::Added(as_stored(&self.declared.root, &identity));
                 let finding = Finding::of(Class::Drifted, &identity, sides, self.excludes);
-                let is_its_own = self.expectation.release.owns(live);
+                // A deployed revision may since have declared it, and then let go of it.
+                let is_its_own = self.expectation.release.owns(live)
+                    && (self.is_recent(revision) || !Release::is_kept(live));
                 let notes = vec![left_by(revision)];
                 vec![Finding { notes, ..finding.filter(|_| is_its_own)? }]
             }
@@ -60,6 +60,10 @@ impl Check<'_> {
         Some(Checked { declared: self.declared.clone(), uid, inspection })
     }
 
+    fn is_recent(&self, revision: u32) -> bool {
+        revision > self.expectation.release.revision
+    }
+
     fn absent(&self, identity: &Identity) -> Option<Finding> {
         if self.declared.may_be_absent() {
             return None;
@@ -70,8 +74,10 @@ impl Check<'_> {
             )));
         }
         let sides = Sides::Removed(as_stored(&self.declared.root, identity));
-        let dropped_by = self.expectation.unfinished.iter().find(|(_, manifest)| {
-            self.declared.hook().is_none() && manifest.find(&self.declared.identity).is_none()
+        let dropped_by = self.expectation.unfinished.iter().find(|(revision, manifest)| {
+            self.is_recent(*revision)
+                && self.declared.hook().is_none()
+                && manifest.find(&self.declared.identity).is_none()
         });
         let note = |(revision, _): &(u32, _)| format!("unfinished revision {revision} drops it");
         let notes = Vec::from_iter(dropped_by.map(note));
@@ -81,7 +87,12 @@ impl Check<'_> {
     async fn present(&self, identity: &Identity, live: &Node) -> Vec<Finding> {
         let manifest = &self.declared.root;
         let settled = self.expectation.release.settled.as_deref();
-        let mut known = Evidence { settled, ..Evidence::default() };
+        let unfinished = self.expectation.unfinished.iter().filter_map(|(revision, manifest)| {
+            let root = as_stored(&manifest.find(&self.declared.identity)?.root, identity);
+            Some(Unfinished { revision: *revision, is_recent: self.is_recent(*revision), root })
+        });
+        let unfinished = &unfinished.collect::<Vec<_>>();
+        let mut known = Evidence { settled, unfinished, ..Evidence::default() };
         let mut deviations = Deviations::of(identity, manifest, live, known);
 
         let (open_api, autoscaler) = tokio::join!(
@@ -89,7 +100,7 @@ impl Check<'_> {
             evidence::autoscaler(self.cluster, identity, &deviations)
         );
         known.schema = open_api.as_ref().and_then(|document| Schema::of(document, manifest));
-        known.autoscaler = autoscaler.as_deref();
+        known.autoscaler = autoscaler.as_ref().ok().and_then(Option::as_deref);
         if known.schema.is_some() || known.autoscaler.is_some() {
             deviations = Deviations::of(identity, manifest, live, known);
         }
@@ -98,11 +109,14 @@ impl Check<'_> {
             let is_helms = |it: &mut Deviation| it.remark.holders.iter().all(|it| it.is_helm());
             deviations.all.iter_mut().for_each(|deviation| _ = deviation.take_if(is_helms));
         }
-        for (revision, unfinished) in self.expectation.unfinished.iter().rev() {
-            if let Some(declared) = unfinished.find(&self.declared.identity) {
-                let remaining = Deviations::of(identity, &declared.root, live, known);
-                mark_left_behind(&mut deviations, &remaining, *revision);
-            }
+        if let Err(failure) = &autoscaler {
+            let replicas = deviations
+                .all
+                .iter_mut()
+                .flatten()
+                .filter(|it| it.leaf.keys().eq(["spec", "replicas"]));
+            let note = format!("autoscalers could not be listed ({})", failure.reason);
+            replicas.for_each(|deviation| deviation.remark.notes.push(note.clone()));
         }
 
         let finding = |class| deviations.finding(class, identity, self.excludes);
@@ -115,28 +129,6 @@ impl Check<'_> {
         }
         findings
     }
-}
-
-/// Blames `revision` for each deviation that is not among those `remaining` against it.
-fn mark_left_behind(deviations: &mut Deviations, remaining: &Deviations, revision: u32) {
-    let paths = || remaining.iter().map(|deviation| &deviation.leaf.steps[..]);
-    let ends: HashSet<&[Step]> = paths().collect();
-    let ways: HashSet<&[Step]> = paths().flat_map(starts).collect();
-    for deviation in deviations.all.iter_mut().flatten() {
-        let steps = &deviation.leaf.steps[..];
-        let remains = ways.contains(steps) || starts(steps).any(|start| ends.contains(start));
-        if !remains && deviation.remark.holders.iter().all(|holder| holder.is_helm()) {
-            (deviation.class, deviation.remark.notes) = (Class::Drifted, vec![left_by(revision)]);
-        }
-    }
-}
-
-fn starts(steps: &[Step]) -> impl Iterator<Item = &[Step]> {
-    (1..=steps.len()).map(|length| &steps[..length])
-}
-
-fn left_by(revision: u32) -> String {
-    format!("left by unfinished revision {revision}")
 }
 
 impl From<&Unobserved> for Finding {

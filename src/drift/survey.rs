@@ -6,7 +6,7 @@ use futures_util::{StreamExt, stream};
 use super::object::{Check, Checked};
 use crate::cluster::Cluster;
 use crate::helm::{
-    Declared, History, Manifest, PARALLEL_RECORDS, Release, Revision, Store, StoreError,
+    Declared, History, Manifest, PARALLEL_RECORDS, Release, Revision, Secrets, Store, StoreError,
 };
 use crate::report::ReleaseState;
 use crate::yaml::path::{Cursor, Path};
@@ -19,7 +19,7 @@ pub struct Expectation {
     pub release: Release,
     /// What that one declares.
     pub manifest: Manifest,
-    /// What each later one declares, the newest first.
+    /// What each unfinished one declares, the newest first.
     pub unfinished: Vec<(u32, Manifest)>,
 }
 
@@ -32,6 +32,8 @@ pub struct Survey {
     pub objects: Vec<Checked>,
     /// What could not be read, other than single objects.
     pub errors: Vec<String>,
+    /// What their Secrets hold.
+    pub secrets: Secrets,
 }
 
 impl Expectation {
@@ -88,6 +90,7 @@ impl Survey {
                 .releases
                 .push(expectation.history.state(expectation.history.last_deployed().number));
             let Expectation { history, manifest, .. } = expectation;
+            survey.secrets.add_manifest(manifest);
             let faults = manifest.faults.iter();
             survey.errors.extend(faults.map(|it| format!("release {history}: its manifest: {it}")));
             let check =

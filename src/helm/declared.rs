@@ -46,8 +46,9 @@ impl Release {
     /// The objects of both channels. One that is declared twice counts as it was last applied.
     pub fn declared(&self) -> Manifest {
         let mut manifest = Manifest::default();
-        let mut hooks: Vec<&Hook> = self.hooks.iter().flatten().collect();
-        hooks.sort_by_key(|hook| hook.has_run());
+        let hooks = self.hooks.iter().flatten();
+        let mut hooks: Vec<Hook> = hooks.map(|hook| hook.since(&self.info.last_deployed)).collect();
+        hooks.sort_by_key(Hook::has_run);
         for hook in hooks {
             manifest.add(self, &hook.manifest, &Channel::Hook(hook.clone()));
         }
@@ -71,6 +72,11 @@ impl Release {
     pub fn owner_of(live: &Node) -> Option<String> {
         let name = format!("{}/{}", live.str_at(&RELEASE_NAMESPACE)?, live.str_at(&RELEASE_NAME)?);
         Some(print::harmless(&name).into_owned())
+    }
+
+    /// Whether Helm leaves `live` in the cluster when a chart drops it.
+    pub fn is_kept(live: &Node) -> bool {
+        live.str_at(&["metadata", "annotations", "helm.sh/resource-policy"]) == Some("keep")
     }
 
     fn marked(&self, root: &Node) -> Node {

@@ -45,9 +45,7 @@ impl History {
 
     /// The last revision that was deployed. A failed rollback leaves even that one superseded.
     pub fn last_deployed(&self) -> &Revision {
-        let is_since_install = |it: &&Revision| it.status != "uninstalled";
-        let newest_first = || self.revisions.iter().rev().take_while(is_since_install);
-        let last = |status| newest_first().find(|it| it.status == status);
+        let last = |status| self.since_install().find(|it| it.status == status);
         last("deployed").or_else(|| last("superseded")).unwrap_or(self.latest())
     }
 
@@ -75,10 +73,15 @@ impl History {
         self.revisions.iter().rfind(|it| it.status == "deployed").unwrap_or(self.latest())
     }
 
-    /// The revisions that came after the last deployed one and did not finish, the newest first.
+    /// The other revisions that Helm began and did not finish, the newest first.
     pub fn unfinished(&self) -> impl Iterator<Item = &Revision> {
-        let deployed = self.last_deployed().number;
-        self.revisions.iter().rev().take_while(move |it| it.number > deployed)
+        let is_unfinished =
+            |it: &&Revision| it.status == "failed" || it.status.starts_with("pending");
+        self.since_install().filter(is_unfinished).filter(|it| *it != self.last_deployed())
+    }
+
+    fn since_install(&self) -> impl Iterator<Item = &Revision> {
+        self.revisions.iter().rev().take_while(|it| it.status != "uninstalled")
     }
 }
 

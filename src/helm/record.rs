@@ -4,6 +4,7 @@ use std::io::Read;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::bufread::GzDecoder;
+use k8s_openapi::jiff::Timestamp;
 use serde::Deserialize;
 
 use crate::yaml::{MAX_BYTES, Node, Text};
@@ -82,6 +83,7 @@ pub struct Hook {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 struct LastRun {
+    started_at: Option<Text>,
     phase: Text,
 }
 
@@ -156,6 +158,17 @@ impl Hook {
     pub fn makes_room(&self) -> bool {
         self.delete_policies.is_empty()
             || self.delete_policies.iter().any(|it| it == "before-hook-creation")
+    }
+
+    /// This hook without a run from before `start`. A rollback copies those into its record.
+    pub(super) fn since(&self, start: &str) -> Self {
+        let time = |text: &str| text.parse::<Timestamp>().ok();
+        match (self.last_run.started_at.as_deref().and_then(time), time(start)) {
+            (Some(run), Some(start)) if run < start => {
+                Self { last_run: LastRun::default(), ..self.clone() }
+            }
+            _ => self.clone(),
+        }
     }
 
     /// Whether it ran for the revision that holds it.

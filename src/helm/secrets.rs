@@ -5,20 +5,28 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use super::{Manifest, UpgradeFlags};
 use crate::kinds::credentials::Naming;
 use crate::yaml::path::{Path, Step};
-use crate::yaml::{Node, Reading, Value, print, read_stream};
+use crate::yaml::{Node, Reading, Text, Value, print, read_stream};
 
 /// A shorter text turns up inside others by chance.
 const MIN_PART_BYTES: usize = 4;
 /// Before a render, any value may be bound for a Secret. One this long is no common word.
 const MIN_UNNAMED_BYTES: usize = 8;
 
+/// A longer value is a file or a key, which masks know by its shape.
+const MAX_COPY_BYTES: usize = 200;
+
 /// Texts that must not be printed.
 #[derive(Default)]
-pub struct Secrets(Vec<String>);
+pub struct Secrets {
+    texts: Vec<String>,
+    /// The names of objects, which Secrets often hold and which a report cannot do without.
+    names: Vec<Text>,
+}
 
 impl Secrets {
     /// Adds what the Secrets of `manifest` hold, encoded and not.
     pub fn add_manifest(&mut self, manifest: &Manifest) {
+        self.names.extend(manifest.objects.iter().map(|object| object.identity.name.clone()));
         for secret in
             manifest.objects.iter().filter(|it| it.identity.built_in_kind() == Some("Secret"))
         {
@@ -26,11 +34,11 @@ impl Secrets {
             for text in entries.iter().filter_map(|(_, value)| text_of(value)) {
                 let decoded =
                     BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).unwrap_or_default();
-                self.0
+                self.texts
                     .extend([String::from_utf8_lossy(&decoded).trim().into(), text.trim().into()]);
             }
         }
-        self.0.retain(|secret| !secret.is_empty());
+        self.texts.retain(|secret| !secret.is_empty());
     }
 
     /// Adds each of a user's `values` that might be secret.
@@ -60,16 +68,30 @@ impl Secrets {
 
     fn add_value(&mut self, key: &str, text: &str) {
         let least = if Naming::of(key).is_some() { MIN_PART_BYTES } else { MIN_UNNAMED_BYTES };
-        self.0.extend((text.len() >= least).then(|| text.to_owned()));
+        self.texts.extend((text.len() >= least).then(|| text.to_owned()));
     }
 
     /// `message` with `***` for each of these in it.
     pub fn covered(&self, message: &str) -> String {
         let mut secrets: Vec<&str> =
-            self.0.iter().flat_map(|it| it.lines()).map(str::trim).collect();
+            self.texts.iter().flat_map(|it| it.lines()).map(str::trim).collect();
         secrets.retain(|secret| secret.len() >= MIN_PART_BYTES && message.contains(secret));
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         secrets.into_iter().fold(message.to_owned(), |message, it| message.replace(it, "***"))
+    }
+
+    /// Those that look made up, and so are copies wherever else they stand.
+    pub fn distinctive(&self) -> Vec<Text> {
+        let is_made_up = |text: &&String| {
+            let has = |test: fn(&u8) -> bool| text.as_bytes().iter().any(test);
+            (MIN_UNNAMED_BYTES..=MAX_COPY_BYTES).contains(&text.len())
+                && !text.contains([' ', '\n', '.'])
+                && has(u8::is_ascii_alphabetic)
+                && (has(u8::is_ascii_digit)
+                    || (has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase)))
+                && !self.names.iter().any(|name| name.contains(text.as_str()))
+        };
+        self.texts.iter().filter(is_made_up).map(Into::into).collect()
     }
 
     /// The paths of those of `values` that are one of these, are part of one, or hold one.
@@ -79,7 +101,7 @@ impl Secrets {
             let holds =
                 |whole: &str, part: &str| part.len() >= MIN_PART_BYTES && whole.contains(part);
             let text = text.trim();
-            if self.0.iter().any(|it| it == text || holds(it, text) || holds(text, it)) {
+            if self.texts.iter().any(|it| it == text || holds(it, text) || holds(text, it)) {
                 paths.push(Path { scope: None, steps: steps.to_vec() });
             }
         });

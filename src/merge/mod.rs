@@ -52,6 +52,8 @@ pub struct Write<'a> {
 /// What comes of a write.
 #[derive(Debug)]
 pub struct Prediction {
+    /// The live object, in the same form as the predicted one.
+    pub before: Node,
     /// The object afterwards, supposing that nothing stops the write.
     pub object: Node,
     /// The fields that someone else holds with another value, under server-side apply.
@@ -78,9 +80,10 @@ impl Write<'_> {
             Method::ClientSideThreeWay => patch::patched(&live, [&old, &new, &live], None),
             _ => patch::patched(&live, [&old, &new, &old], None),
         };
-        let (object, fallbacks) = settle::stored(self, &sent);
+        let before = settle::tidy(self.identity, self.live);
+        let (object, fallbacks) = settle::stored(self, before.clone(), &sent);
         let mut refusals = applied.refusals;
         refusals.extend(has_go_type.then(|| contradiction_in(&object)).flatten());
-        Prediction { object, conflicts: applied.conflicts, fallbacks, refusals }
+        Prediction { before, object, conflicts: applied.conflicts, fallbacks, refusals }
     }
 }

@@ -4,7 +4,9 @@
 
 use super::Write;
 use crate::diff::{Leaf, compare};
-use crate::kinds::{Holders, as_stored, has_known_defaults, without_server_fields};
+use crate::kinds::{
+    Field, Holders, Identity, as_stored, has_known_defaults, without_server_fields,
+};
 use crate::yaml::Node;
 use crate::yaml::path::Path;
 
@@ -16,9 +18,16 @@ const ONLY_FOR_TYPES: &[(&str, &[&str])] = &[
     ("nodePort", &["LoadBalancer", "NodePort"]),
 ];
 
-/// The object as it is stored after `write` has come to `sent`, and the fields that fell back.
-pub fn stored(write: Write, sent: &Node) -> (Node, Vec<Path>) {
-    let live = without_server_fields(write.live).without_nulls();
+/// `object` in the one form in which it is compared.
+pub fn tidy(identity: &Identity, object: &Node) -> Node {
+    let object = without_server_fields(object).without_nulls();
+    identity
+        .built_in_kind()
+        .map_or(object.clone(), |kind| Field::root(kind).without_empties(&object))
+}
+
+/// What the tidy `live` object becomes when `write` has come to `sent`, and what fell back.
+pub fn stored(write: Write, live: Node, sent: &Node) -> (Node, Vec<Path>) {
     let sent = as_stored(sent, write.identity);
     let Some(change) = compare(&live, &sent, &[]) else { return (live, Vec::new()) };
     let server = Server { write, live: &live, sent: &sent, holders: Holders::of(write.live) };
@@ -31,7 +40,7 @@ pub fn stored(write: Write, sent: &Node) -> (Node, Vec<Path>) {
         (new != leaf.old || leaf.is_move).then_some(Leaf { new, ..leaf })
     };
     let leaves: Vec<_> = change.leaves(Vec::new()).into_iter().map(&mut settled).collect();
-    let object = change.partly_applied(leaves.iter().map(Option::as_ref));
+    let object = tidy(write.identity, &change.partly_applied(leaves.iter().map(Option::as_ref)));
     let spec_type = |service: &Node| service.str_at(&["spec", "type"]).map(String::from);
     match spec_type(&object).filter(|_| spec_type(&object) != spec_type(&live)) {
         Some(new_type) if write.identity.built_in_kind() == Some("Service") => {
@@ -93,10 +102,13 @@ impl Server<'_> {
 
     /// Whether the live value is one that the server chose, and will choose again.
     fn is_servers_own(&self, leaf: &Leaf) -> bool {
-        let Some(kind) = self.write.identity.built_in_kind() else { return false };
-        let field = leaf.field(kind);
         let is_nobodys = leaf.find_in(self.write.old).is_none()
             && self.holders.at(&leaf.steps, &leaf.items).strangers().next().is_none();
+        // A schema is published a little after its CRD is made.
+        let Some(kind) = self.built_in_kind(leaf) else {
+            return is_nobodys && self.write.schema.is_none();
+        };
+        let field = leaf.field(kind);
         field.is_copy()
             || (field.is_assigned() && (is_nobodys || kind == "Service"))
             || (is_nobodys && !has_known_defaults(kind) && !field.is_free_form())

@@ -6,7 +6,7 @@ use crate::cluster::{Cluster, Observation, Presence};
 use crate::diff::Sides;
 use crate::helm::Declared;
 use crate::kinds::{Identity, Schema, as_stored, without_server_fields};
-use crate::merge::{Method, Write};
+use crate::merge::{Method, Prediction, Write};
 use crate::report::{Class, Finding, Forecast, Operation};
 use crate::yaml::path::Path;
 use crate::yaml::{Node, Text};
@@ -62,10 +62,16 @@ fn difference(identity: &Identity, manifest: &Node, live: &Node) -> Option<Sides
     }
     let live = without_server_fields(live);
     let new = &live.with(&["spec"], manifest.get("spec")?.clone());
-    let write =
-        Write { identity, old: &live, new, live: &live, schema: None, method: Method::Replace };
-    let object = write.predict().object;
-    (object != live).then_some(Sides::Both(live, object))
+    let write = Write {
+        identity,
+        old: &Node::empty_map(),
+        new,
+        live: &live,
+        schema: None,
+        method: Method::Replace,
+    };
+    let Prediction { before, object, .. } = write.predict();
+    (object != before).then_some(Sides::Both(before, object))
 }
 
 impl Proposal<'_> {

@@ -15,7 +15,6 @@ use crate::report::{Class, Finding, Forecast, Operation, Ownership, Remark, Side
 use crate::yaml::Node;
 use crate::yaml::path::Path;
 
-const KEEP: [&str; 3] = ["metadata", "annotations", "helm.sh/resource-policy"];
 const RANDOM: &str = "random on every render";
 
 impl Proposal<'_> {
@@ -107,17 +106,17 @@ impl Proposal<'_> {
         let identity = &forecast.inspection.identity.clone();
         let open_api = self.open_api(new).await?;
         let schema = open_api.as_ref().and_then(|document| Schema::of(document, &new.root));
-        let before = without_server_fields(live).without_nulls();
         let original = match old {
             Some(old) => &old.rendered,
             // Helm 4 rolls back an object that the current revision lacks as if it had declared all of it.
-            None if self.command == Command::Rollback => &before,
+            None if self.command == Command::Rollback => live,
             None => &new.root,
         };
         let write =
             Write { identity, old: original, new: &new.root, live, schema, method: self.method };
         let prediction = write.predict();
-        let leaves = compare(&before, &prediction.object, &[]).map(|it| it.leaves(Vec::new()));
+        let before = &prediction.before;
+        let leaves = compare(before, &prediction.object, &[]).map(|it| it.leaves(Vec::new()));
         let pair = pair(identity, Sides::Both(before.clone(), prediction.object.clone()));
 
         let (operation, evidence) = match (old, &leaves) {
@@ -225,7 +224,7 @@ impl Proposal<'_> {
             &["metadata", "generation"],
         );
         let mut deviations = Deviations::of(identity, &new.root, &afterwards, evidence);
-        if let Some(name) = drift::autoscaler(self.cluster, identity, &deviations).await {
+        if let Ok(Some(name)) = drift::autoscaler(self.cluster, identity, &deviations).await {
             let evidence = Evidence { autoscaler: Some(&name), ..evidence };
             deviations = Deviations::of(identity, &new.root, &afterwards, evidence);
         }
@@ -254,7 +253,7 @@ impl Proposal<'_> {
 }
 
 fn removal(mut forecast: Forecast, live: &Node) -> Forecast {
-    if live.str_at(&KEEP) == Some("keep") {
+    if Release::is_kept(live) {
         let evidence = "the chart drops it, but helm.sh/resource-policy keeps it".to_owned();
         let notes = vec![evidence.clone()];
         forecast.inspection.findings.push(Finding { notes, ..Finding::new(Class::Retained) });
@@ -265,9 +264,9 @@ fn removal(mut forecast: Forecast, live: &Node) -> Forecast {
     }
     let (identity, object) =
         (&forecast.inspection.identity, without_server_fields(live).without_nulls());
-    let object = identity.built_in_kind().map_or(object.clone(), |kind| {
-        Field { kind, parent: "", key: "", item: None }.without_defaults(&object)
-    });
+    let object = identity
+        .built_in_kind()
+        .map_or(object.clone(), |kind| Field::root(kind).without_defaults(&object));
     let pair = Some(pair(identity, Sides::Removed(object)));
     Forecast {
         operation: Operation::Delete,

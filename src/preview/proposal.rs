@@ -7,7 +7,7 @@ use super::PreviewError;
 use super::definitions::Definition;
 use super::random::Randomness;
 use crate::cluster::{Cluster, Observation};
-use crate::helm::{Declared, History, Manifest, Release, UpgradeFlags};
+use crate::helm::{Declared, History, Manifest, Release, Secrets, UpgradeFlags};
 use crate::kinds::Identity;
 use crate::merge::Method;
 use crate::report::{Forecast, Inspection, Operation, Ownership, ReleaseState};
@@ -135,6 +135,13 @@ impl<'a> Proposal<'a> {
             }
         });
         (forecasts.collect(), children.unobserved.into_iter().map(|(kind, _)| kind).collect())
+    }
+
+    /// What the Secrets of either revision hold.
+    pub fn secrets(&self) -> Secrets {
+        let mut secrets = Secrets::default();
+        [&self.old, &self.new].into_iter().for_each(|manifest| secrets.add_manifest(manifest));
+        secrets
     }
 
     pub(super) fn inspection(

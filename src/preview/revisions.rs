@@ -16,6 +16,8 @@ pub struct Revisions {
     pub pairs: Vec<Pair>,
     /// What is wrong with the documents that are not among them.
     pub errors: Vec<String>,
+    /// What the Secrets of either revision hold.
+    pub secrets: Secrets,
 }
 
 impl Revisions {
@@ -46,6 +48,7 @@ impl Revisions {
             values: file("values.yaml", values),
             pairs: [file("Chart.yaml", charts)].into_iter().chain(diff::pair(olds, news)).collect(),
             errors: faults.collect(),
+            secrets,
         })
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::{Entry, Format, Options, Preamble, Report, plain, risk};
-use crate::yaml::{MAX_BYTES, print};
+use crate::yaml::{MAX_BYTES, Text, print};
 
 const TREE_PREFIX: &str = "helm_diff_";
 const UNIFIED_PREFIX: &str = "kubectl_diff_";
@@ -36,6 +36,7 @@ impl std::fmt::Display for ArtifactName {
 }
 
 /// An artifact to be written. It has options of its own, under which masks are always on.
+#[derive(Clone)]
 pub struct Artifact {
     folder: PathBuf,
     name: ArtifactName,
@@ -55,6 +56,11 @@ impl Artifact {
     ) -> Self {
         let format = if is_for_ai_review { Format::Tree } else { Format::Unified };
         Self { folder, name, options: Options { format, show_secrets: false, ..options.clone() } }
+    }
+
+    /// This artifact, with `secrets` masked wherever they stand.
+    pub fn knowing(&self, secrets: Vec<Text>) -> Self {
+        Self { options: Options { secrets, ..self.options.clone() }, ..self.clone() }
     }
 
     /// The entry that `mask` makes under the artifact's options.

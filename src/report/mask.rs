@@ -16,6 +16,8 @@ const MAX_JSON_LEVELS: u8 = 3;
 #[derive(Clone)]
 pub struct Mask<'p> {
     all_paths: &'p [Path],
+    /// Texts that are secret wherever they stand.
+    pub secrets: &'p [Text],
     paths: Cursor<'p>,
     rule: Rule,
     json_level: u8,
@@ -51,8 +53,15 @@ impl<'p> Mask<'p> {
         let cursors = roots.iter().map(|root| Cursor::new(all_paths, root));
         let paths = cursors.fold(Cursor::default(), |all, one| all.union(&one));
         let rule = if options.show_secrets { Rule::Off } else { Rule::Open };
-        Self { all_paths, paths: Cursor::default(), rule, json_level: 0, abridges }
-            .at(paths, Rule::Open)
+        Self {
+            all_paths,
+            secrets: &options.secrets,
+            paths: Cursor::default(),
+            rule,
+            json_level: 0,
+            abridges,
+        }
+        .at(paths, Rule::Open)
     }
 
     fn at(&self, paths: Cursor<'p>, rule: Rule) -> Self {

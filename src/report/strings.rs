@@ -16,7 +16,7 @@ use super::blobs;
 use super::mask::Mask;
 use super::row::{Body, ChangedText, MASK, Mark, TextLine};
 use crate::diff::edit_script;
-use crate::kinds::secret_text::secrets_in;
+use crate::kinds::secret_text::secrets_and_copies_in;
 use crate::yaml::{Node, Value, embedded_json};
 
 const BEFORE: &str = "*** (before)";
@@ -95,7 +95,8 @@ impl<'t> Covered<'t> {
                 text,
             };
         }
-        let secrets = if mask.is_on() { secrets_in(&text) } else { Vec::new() };
+        let secrets =
+            if mask.is_on() { secrets_and_copies_in(&text, mask.secrets) } else { Vec::new() };
         let is_in_the_clear = |(range, _): &(Range<usize>, String)| {
             let next = secrets.partition_point(|secret| secret.end <= range.start);
             secrets.get(next).is_none_or(|secret| secret.start >= range.end)

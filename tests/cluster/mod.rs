@@ -5,6 +5,7 @@ mod immutable;
 mod kubectl_diff;
 mod pipeline;
 mod plugin;
+mod preview;
 mod reading;
 
 use std::path::{Path, PathBuf};

@@ -47,12 +47,12 @@ impl Release {
     }
 
     pub fn run_helm(&self, arguments: &str) -> Outcome {
-        run(self.command(self.helm).args(arguments.split(' ')))
+        run(self.command(self.helm).args(arguments.split_whitespace()))
     }
 
     pub fn chant_command(&self, arguments: &str) -> Command {
         let mut command = self.command(CHANT);
-        command.env("HELM_BIN", self.helm).args(arguments.split(' '));
+        command.env("HELM_BIN", self.helm).args(arguments.split_whitespace());
         command
     }
 
@@ -60,12 +60,16 @@ impl Release {
         run(&mut self.chant_command(arguments))
     }
 
-    /// Runs kubectl, which must succeed. Only spaces outside JSON part its arguments.
     #[track_caller]
     pub fn edit(&self, arguments: &str) {
+        self.try_edit(arguments).exits(0);
+    }
+
+    /// Runs kubectl. All that follows `-p` is one argument.
+    pub fn try_edit(&self, arguments: &str) -> Outcome {
         let (words, json) = arguments.split_once(" -p ").unwrap_or((arguments, ""));
         let patch = ["-p", json].into_iter().filter(|_| !json.is_empty());
-        self.kubectl(&words.split(' ').chain(patch).collect::<Vec<_>>()).exits(0);
+        self.kubectl(&words.split(' ').chain(patch).collect::<Vec<_>>())
     }
 
     /// All that `diff web` finds, as sorted lines of a class, a kind and a path.

@@ -8,7 +8,7 @@ use super::{Exit, Result, exit_after};
 use crate::cli::settings;
 use crate::cluster::{Child, Children, Target};
 use crate::drift::{Checked, Survey};
-use crate::report::ReleaseState;
+use crate::report::{Class, ReleaseState};
 use crate::yaml::Text;
 
 /// List what a release holds, with a verdict on each object
@@ -38,6 +38,9 @@ struct Row<'a> {
     /// `manifest`, `hook` or `runtime`.
     channel: &'static str,
     verdict: &'static str,
+    /// The classes of its fields that are no difference, such as `unclaimed`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    asides: Vec<&'static str>,
     /// Whether it is in the cluster. A hook may rightly not be.
     #[serde(skip_serializing_if = "Option::is_none")]
     live: Option<bool>,
@@ -73,7 +76,7 @@ pub async fn run(arguments: Arguments, target: &Target) -> Result<Exit> {
         let children = session.cluster.children(&parents).await;
         Result::Ok((survey, children))
     };
-    let (Survey { releases, objects, mut errors }, Children { found, unobserved }) =
+    let (Survey { releases, objects, mut errors, .. }, Children { found, unobserved }) =
         session.with_progress(read).await?;
 
     let objects: Vec<Row> = objects.iter().map(row).chain(found.iter().map(child_row)).collect();
@@ -89,11 +92,16 @@ pub async fn run(arguments: Arguments, target: &Target) -> Result<Exit> {
 
 fn row(Checked { declared, uid, inspection }: &Checked) -> Row<'_> {
     let verdict = inspection.verdict();
+    let classes = inspection.findings.iter().map(|finding| finding.class);
     let failure = verdict.and_then(|finding| finding.failure.as_ref());
     Row {
         key: inspection.identity.key(),
         channel: if declared.hook().is_some() { "hook" } else { "manifest" },
         verdict: verdict.map_or("unchanged", |finding| finding.class.name()),
+        asides: classes
+            .filter(|it| it.is_aside() && *it != Class::Routine)
+            .map(Class::name)
+            .collect(),
         live: failure.is_none().then_some(uid.is_some()),
         hook: declared.hook().map(|hook| HookRow {
             events: &hook.events,
@@ -115,6 +123,7 @@ fn child_row(Child { identity, owner, .. }: &Child) -> Row<'_> {
 fn text(Description { release, objects, .. }: &Description) -> String {
     let cells = |row: &Row| {
         let mut details = Vec::from_iter(row.reason.map(String::from));
+        details.extend(row.asides.iter().map(|class| format!("{class} fields")));
         details.extend(row.owner.iter().map(|owner| format!("of {owner}")));
         if let Some(HookRow { events, weight, delete_policies }) = row.hook {
             details.push(events.join(","));

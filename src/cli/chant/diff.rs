@@ -74,8 +74,9 @@ async fn drift(session: &Session, release: Option<&str>, settings: &Settings) ->
         None => session.store().histories(None, None).await?,
     };
     histories.retain(|history| !history.is_uninstalled());
-    let Survey { releases, objects, errors } =
+    let Survey { releases, objects, errors, secrets } =
         Survey::of(&session.cluster, &session.store(), histories, &settings.options.excludes).await;
+    let settings = settings.knowing(&secrets);
     let entries = (objects.iter())
         .map(|it| settings.mask(|options| Entry::of_inspection(&it.inspection, options)))
         .collect();
@@ -97,8 +98,9 @@ async fn compare(
 ) -> Result<Findings> {
     let history = session.history(release).await?;
     let new = new.unwrap_or(history.latest().number);
-    let Revisions { values, secret_values, pairs, errors } =
+    let Revisions { values, secret_values, pairs, errors, secrets } =
         Revisions::read(&session.store(), &history, [old, new]).await?;
+    let settings = settings.knowing(&secrets);
     let excludes = &settings.options.excludes;
     let values = Assessment::of(&values, excludes);
     let mut entries = vec![settings.mask(|options| {

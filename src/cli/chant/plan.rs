@@ -5,7 +5,7 @@ use super::session::{Findings, Session, release_name};
 use super::{Exit, Result};
 use crate::cli::settings::{Flags, Settings};
 use crate::cluster::Target;
-use crate::helm::{Chart, UpgradeFlags};
+use crate::helm::{Chart, Secrets, UpgradeFlags};
 use crate::preview::Proposal;
 use crate::report::{Entry, Forecast, Format, Operation, Preamble, Purpose};
 
@@ -89,8 +89,9 @@ pub async fn answer(
     request.helm.keep_piped_values()?;
     let mut forecasts = Vec::new();
     let findings = Session::read(target, async |session| {
-        let preamble;
-        (forecasts, preamble) = predict(session, &request, settings).await?;
+        let (preamble, secrets);
+        (forecasts, preamble, secrets) = predict(session, &request, settings).await?;
+        let settings = settings.knowing(&secrets);
         let entries = forecasts.iter().filter(|forecast| {
             // What makes the upgrade fail is never left out.
             let is_ours = !matches!(forecast.operation, Operation::Adopt | Operation::Runtime);
@@ -107,7 +108,7 @@ async fn predict(
     session: &Session,
     Request { release, question, helm: flags, purpose, is_owned_only }: &Request<'_>,
     settings: &Settings,
-) -> Result<(Vec<Forecast>, Preamble)> {
+) -> Result<(Vec<Forecast>, Preamble, Secrets)> {
     let (cluster, helm, store) = (&session.cluster, &session.helm, &session.store());
     let proposal = match question {
         Question::Upgrade(reference) => {
@@ -137,6 +138,7 @@ async fn predict(
         notes.extend((!unlisted.is_empty()).then(note));
     }
     let (title, releases) = (proposal.title.clone(), Vec::from_iter(proposal.state.clone()));
+    let secrets = proposal.secrets();
     std::mem::forget(proposal);
-    Ok((forecasts, Preamble { purpose: *purpose, title, releases, notes }))
+    Ok((forecasts, Preamble { purpose: *purpose, title, releases, notes }, secrets))
 }

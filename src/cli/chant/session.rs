@@ -8,8 +8,8 @@ use super::Result;
 use crate::cli::output::{Delivery, Entries};
 use crate::cli::settings::Settings;
 use crate::cluster::{Cluster, Target};
-use crate::helm::{Helm, History, Store};
-use crate::report::{Preamble, Purpose};
+use crate::helm::{Helm, History, Secrets, Store};
+use crate::report::{Options, Preamble, Purpose};
 use crate::yaml::print;
 
 /// A read that ends sooner shows no progress.
@@ -26,6 +26,15 @@ pub struct Findings {
     pub entries: Vec<Entries>,
     pub errors: Vec<String>,
     pub preamble: Preamble,
+}
+
+impl Settings {
+    /// These settings, with copies of `secrets` masked wherever they stand.
+    pub(super) fn knowing(&self, secrets: &Secrets) -> Self {
+        let secrets = secrets.distinctive();
+        let artifact = self.artifact.as_ref().map(|artifact| artifact.knowing(secrets.clone()));
+        Self { options: Options { secrets, ..self.options.clone() }, artifact, ..*self }
+    }
 }
 
 impl Findings {

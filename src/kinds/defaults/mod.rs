@@ -25,6 +25,11 @@ pub fn has_known_defaults(kind: &str) -> bool {
 }
 
 impl<'a> Field<'a> {
+    /// A whole object of `kind`.
+    pub fn root(kind: &'a str) -> Self {
+        Self { kind, parent: "", key: "", item: None }
+    }
+
     /// Whether `value` is stored here as if the field were absent.
     pub fn is_as_if_absent(self, value: &Node) -> bool {
         let is_default = || {
@@ -60,17 +65,28 @@ impl<'a> Field<'a> {
         FREE_FORM.contains(&self.parent)
     }
 
+    /// `value`, which stands here, without the empty lists and mappings that mean nothing.
+    pub fn without_empties(self, value: &Node) -> Node {
+        self.without(value, |field, it| !it.is_scalar() && field.is_as_if_absent(it))
+    }
+
     /// `value`, which stands here, without the defaults in it.
     pub fn without_defaults(self, value: &Node) -> Node {
+        self.without(value, |field, it| field.is_as_if_absent(it))
+    }
+
+    fn without(self, value: &Node, is_void: fn(Field, &Node) -> bool) -> Node {
         match value.value() {
+            // A schema's words are not those of the objects that our tables are about.
+            _ if self.key == "openAPIV3Schema" => value.clone(),
             Value::List(items) => (items.iter())
-                .map(|item| Field { item: Some(item), ..self }.without_defaults(item))
+                .map(|item| Field { item: Some(item), ..self }.without(item, is_void))
                 .collect(),
             Value::Map(map) => (map.entries().iter())
                 .filter_map(|(key, child)| {
                     let field = Field { parent: self.key, key, ..self };
-                    let child = field.without_defaults(child);
-                    (!field.is_as_if_absent(&child)).then(|| (key.clone(), child))
+                    let child = field.without(child, is_void);
+                    (!is_void(field, &child)).then(|| (key.clone(), child))
                 })
                 .collect(),
             _ => value.clone(),

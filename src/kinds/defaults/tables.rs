@@ -84,7 +84,6 @@ pub const DEFAULTS: &[[&str; 4]] = &[
 
 /// The kind, the key above and the key of fields whose value the server works out or allots.
 pub const ASSIGNED: &[[&str; 3]] = &[
-    ["*", "spec", "serviceAccountName"],
     ["CustomResourceDefinition", "names", "listKind"],
     ["CustomResourceDefinition", "names", "singular"],
     ["HorizontalPodAutoscaler", "spec", "metrics"],
@@ -110,9 +109,23 @@ pub const ASSIGNED: &[[&str; 3]] = &[
 
 /// The kinds for which those two tables hold all that the server fills in.
 pub const FULLY_KNOWN: &[&str] = &[
-    "ClusterRole", "ClusterRoleBinding", "ConfigMap", "CronJob", "DaemonSet", "Deployment",
-    "Ingress", "Job", "NetworkPolicy", "PodDisruptionBudget", "Role", "RoleBinding", "Secret",
-    "Service", "ServiceAccount", "StatefulSet",
+    "ClusterRole",
+    "ClusterRoleBinding",
+    "ConfigMap",
+    "CronJob",
+    "CustomResourceDefinition",
+    "DaemonSet",
+    "Deployment",
+    "Ingress",
+    "Job",
+    "NetworkPolicy",
+    "PodDisruptionBudget",
+    "Role",
+    "RoleBinding",
+    "Secret",
+    "Service",
+    "ServiceAccount",
+    "StatefulSet",
 ];
 
 /// The kind, the key above and the key of mappings that mean the same when empty as when absent.

@@ -6,11 +6,20 @@ mod shapes;
 
 use std::ops::Range;
 
+use crate::yaml::Text;
+
 /// The byte ranges of `text` that must not be printed, in order and apart.
 pub fn secrets_in(text: &str) -> Vec<Range<usize>> {
-    let mut found = Vec::new();
+    secrets_and_copies_in(text, &[])
+}
+
+/// The same, with each place where one of the `known` secrets stands.
+pub fn secrets_and_copies_in(text: &str, known: &[Text]) -> Vec<Range<usize>> {
+    let copies = known.iter().flat_map(|secret| text.match_indices(secret.as_str()));
+    let mut found: Vec<_> = copies.map(|(at, copy)| at..at + copy.len()).collect();
     // Most values are one short word, which has no room for a name and a secret.
-    if text.len() < shapes::MIN_TOKEN_BYTES
+    if found.is_empty()
+        && text.len() < shapes::MIN_TOKEN_BYTES
         && !text.bytes().any(|byte| byte <= b' ' || b":=>\"'[,".contains(&byte))
     {
         return found;

@@ -222,3 +222,12 @@ fn every_format_and_the_artifact_show_drift_without_its_secrets() {
     release.chant("diff web --show-secrets").shows("aGF6ZWw");
     release.chant("diff web --max-tokens 120").exits(0).shows("over the token budget");
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_copy_of_a_secrets_value_is_masked_under_any_name() {
+    let chart = APP.replace("walnut", "walnut-2027").replace("value: live", "value: walnut-2027");
+    let release = Release::install(Namespace::new(), "helm4", &chart);
+    release.edit("set env deployment/web MODE=other");
+    release.chant("diff web").shows("-          value: '***'").lacks("walnut");
+}

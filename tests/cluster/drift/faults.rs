@@ -24,7 +24,7 @@ fn get_and_list_suffice_and_what_is_forbidden_is_unobserved() {
         .exits(1)
         .shows("--- # unobserved, forbidden\napiVersion: v1\nkind: Service")
         .shows("User \"reader\" cannot get resource \"services\"")
-        .shows("replicas: 3")
+        .shows("replicas: 3  # by kubectl (scale); autoscalers could not be listed (forbidden)")
         .shows("# 1 unobserved, 1 drifted, 2 unchanged");
     assert!(release.sandbox.read("helm_diff_web.txt").starts_with("# FAILED"));
     let report = release.chant("diff web --kube-as-user reader -o json").exits(1).json();

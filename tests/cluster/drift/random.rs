@@ -65,6 +65,10 @@ const EDITS: &[&[(&str, &str)]] = &[
         ),
         (r#"patch service web -p {"spec": {"type": "NodePort"}}"#, "unclaimed Service spec.type"),
         ("set selector service web app=#", "drifted Service spec.selector.app"),
+        (
+            r##"patch service web -p {"spec": {"selector": {"tier": "#"}}}"##,
+            "drifted Service spec.selector.tier",
+        ),
         ("delete service web", "missing Service"),
     ],
     &[
@@ -125,7 +129,7 @@ const EDITS: &[&[(&str, &str)]] = &[
 #[ignore = "needs a cluster"]
 fn every_random_edit_is_found_and_rightly_classed() {
     Namespace::new().define_widget();
-    for (helm, seed) in HELMS.into_iter().flat_map(|helm| (0..5).map(move |seed| (helm, seed))) {
+    for (helm, seed) in HELMS.into_iter().flat_map(|helm| (0..6).map(move |seed| (helm, seed))) {
         let release = Release::install(Namespace::new(), helm, &[APP, WIDGET].concat());
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut groups = EDITS.to_vec();

@@ -1,4 +1,4 @@
-use super::{APP, config_map};
+use super::{APP, WIDGET, config_map};
 use crate::support::api_server::Namespace;
 use crate::support::relay::{Fate, Relay};
 use crate::support::release::Release;
@@ -76,5 +76,41 @@ fn records_are_read_from_config_maps_and_through_helm_for_other_drivers() {
         };
         through_helm("diff web").exits(0).shows("replicas: 3");
         through_helm("list").exits(0).shows("deployed  1         web-1.0.0  20");
+    }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn what_a_failed_revision_left_is_still_drift_after_a_later_one_is_deployed() {
+    let namespace = Namespace::new();
+    namespace.define_widget();
+    let chart = [APP, WIDGET].concat();
+    let release = Release::install(namespace, "helm3", &chart);
+    let broken = chart
+        .replace("size: 1", "size: 9\n  suspend: true")
+        .replace("Labels: {app: web}", "Labels: {a: b}");
+    release.upgrade(&broken).exits(1);
+    release.upgrade(&chart).exits(0);
+    assert_eq!(release.findings(), ["drifted Widget spec.size", "drifted Widget spec.suspend"]);
+    release.chant("diff web").shows("left by unfinished revision 2");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn upgrades_and_rollbacks_show_only_what_they_really_leave_behind() {
+    let chart = |image: &str, extra: &str| {
+        let hook = config_map("hook", "helm.sh/hook: 'pre-install,pre-upgrade'")
+            .replace("a: b", &format!("a: '{image}'"));
+        APP.replace("web:1", image).replace("automount", &format!("{extra}automount")) + &hook
+    };
+    for release in Release::under_each_helm(&chart("web:latest", "")) {
+        release.upgrade(&chart("web:2", "serviceAccountName: robot\n      ")).exits(0);
+        assert_eq!(release.findings(), [""; 0]);
+        release.run_helm("rollback web").exits(0);
+        // The server fills it in again from the field's older name, which Helm never knew of.
+        let leftover = ["unclaimed Deployment spec.template.spec.serviceAccountName"];
+        assert_eq!(release.findings(), leftover);
+        release.edit("delete configmap hook");
+        assert_eq!(release.findings(), leftover);
     }
 }

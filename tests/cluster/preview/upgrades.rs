@@ -1,0 +1,164 @@
+//! What a preview says beside the changes.
+
+use crate::cluster::drift::{APP, WIDGET, config_map};
+use crate::support::api_server::Namespace;
+use crate::support::release::{HELMS, Release, widget_definition};
+
+#[test]
+#[ignore = "needs a cluster"]
+fn it_names_whose_hot_fix_is_undone_and_which_drift_survives() {
+    let namespace = Namespace::new();
+    namespace.define_widget();
+    let release = Release::install(namespace, "helm3", &[APP, WIDGET].concat());
+    release.chant("diff web chart --detailed-exitcode").exits(0).prints("# 5 unchanged\n");
+    release.edit(r#"patch widget web --type merge -p {"spec": {"size": 7}}"#);
+    release
+        .chant("diff web chart --detailed-exitcode")
+        .exits(0)
+        .shows("--- # surviving")
+        .shows("+  size: 7  # by kubectl-patch");
+
+    release.edit("set image deployment/web app=web:hot");
+    release.edit("label deployment web team-");
+    let outcome = release.chant("diff web chart --detailed-exitcode");
+    outcome
+        .exits(2)
+        .shows("-        image: web:hot  # held by kubectl-set, 20")
+        .shows("Z; undoes this edit\n");
+    outcome.shows("+    team: shop  # undoes its removal\n");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_conflict_names_its_holder_and_the_way_out() {
+    let release = Release::install(Namespace::new(), "helm4", APP);
+    release.edit("scale deployment web --replicas 5");
+    let headline = "conflict with kubectl (scale) over spec.replicas; --force-conflicts";
+    release.chant("diff web chart --fail-on conflict --exclude spec").exits(2).shows(headline);
+    release
+        .chant("diff web chart --fail-on conflict --force-conflicts")
+        .exits(0)
+        .shows("taken by force");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn it_says_what_is_deleted_kept_foreign_immutable_or_falls_back() {
+    let extras = config_map("dropped", "") + &config_map("spared", "helm.sh/resource-policy: keep");
+    for release in Release::under_each_helm(&(APP.to_owned() + &extras)) {
+        release.edit("create configmap stranger");
+        let chart = APP.replace("replicas: 2", "").replace("{app: web}}", "{app: web, v: b}}");
+        release.write_chart(&(chart + &config_map("stranger", "")));
+        let outcome = release.chant("diff web chart");
+        outcome.exits(0).shows("+  replicas: 1  # no longer declared, so the default");
+        outcome.shows("web: spec.selector cannot change; delete it first");
+        outcome.shows("stranger: it exists already").shows("--take-ownership adopts it");
+        outcome.shows("--- # removed\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: dropped");
+        outcome.shows("--- # retained\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: spared");
+    }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_patch_for_the_second_of_two_ports_with_one_number_lands_on_the_first() {
+    let release = Release::install(Namespace::new(), "helm3", APP);
+    release.write_chart(&APP.replace("protocol: UDP", "protocol: UDP, targetPort: 54"));
+    release
+        .chant("diff web chart -o summary")
+        .shows("changed Service")
+        .shows("spec.ports[port=53,protocol=TCP].targetPort");
+    release.run_helm("upgrade web chart").exits(0);
+    release
+        .kubectl(&["get", "service/web", "-o=jsonpath={.spec.ports[*].targetPort}"])
+        .prints("54 53");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn hooks_are_listed_in_order_and_only_a_changed_one_is_a_difference() {
+    let hooks = [
+        config_map("after", "helm.sh/hook: post-upgrade"),
+        config_map("a-late", "helm.sh/hook: pre-upgrade, helm.sh/hook-weight: '5'"),
+        config_map("z-early", "helm.sh/hook: pre-upgrade, helm.sh/hook-weight: '-5'"),
+        config_map("probe", "helm.sh/hook: test"),
+    ]
+    .concat();
+    for release in Release::under_each_helm(&(APP.to_owned() + &hooks)) {
+        let expected = "\
+            # pre-upgrade hooks, in order: ConfigMap/NS/z-early, ConfigMap/NS/a-late\n\
+            # post-upgrade hooks, in order: ConfigMap/NS/after\n\
+            # 7 unchanged\n";
+        release
+            .chant("diff web chart --detailed-exitcode")
+            .exits(0)
+            .prints(&expected.replace("NS", &release.name));
+        release.chant("diff web chart --no-hooks").prints("# 4 unchanged\n");
+        release.write_chart(&(APP.to_owned() + &hooks.replace("a: b", "a: c")));
+        release
+            .chant("diff web chart --detailed-exitcode")
+            .exits(2)
+            .shows("+  a: c")
+            .lacks("probe");
+    }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn random_values_are_marked_with_what_they_restart_and_a_looked_up_one_is_not() {
+    let kept = r#"{{ dig "data" "pin" (randAlphaNum 9 | b64enc) (lookup "v1" "Secret" .Release.Namespace "web") | b64dec }}"#;
+    let chart = APP.replace("pin: cherry", &format!("pin: 'a{kept}'").replace("'a{{", "'{{"));
+    for release in Release::under_each_helm(&chart) {
+        release.chant("diff web chart").prints("# 4 unchanged\n");
+        let annotation = "metadata: {annotations: {roll: '{{ randAlpha 9 }}'}, labels: {app: web}}";
+        release.write_chart(
+            &chart.replace("metadata: {labels: {app: web}}", annotation).replace("web:1", "web:2"),
+        );
+        let outcome = release.chant("diff web chart");
+        outcome
+            .shows("# a random value restarts it on every upgrade")
+            .shows("+        image: web:2\n");
+        assert_eq!(outcome.stdout.matches("random on every render").count(), 1, "{outcome}");
+    }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_first_install_shows_additions_although_its_crd_and_namespace_are_not_there() {
+    for helm in HELMS {
+        let release = Release { namespace: Namespace::new(), helm };
+        let group = format!("{}.example.org", release.name);
+        let widget = WIDGET.replace("example.com", &group);
+        let guarded = format!(
+            "{APP}{{{{ if .Capabilities.APIVersions.Has \"{group}/v1\" }}}}{widget}{{{{ end }}}}"
+        );
+        release.write_chart(&(guarded + &widget.replace("name: web", "name: plain")));
+        release.sandbox.write("chart/crds/widget.yaml", widget_definition(&group));
+        let flags = format!("web chart --install -n {}-new", release.name);
+        release
+            .chant(&format!("diff {flags}"))
+            .exits(0)
+            .shows("will fail")
+            .shows("--create-namespace");
+        let outcome = release.chant(&format!("diff {flags} --create-namespace"));
+        outcome
+            .exits(0)
+            .shows("`lookup` was empty")
+            .shows("# 8 added")
+            .lacks("will fail")
+            .lacks("walnut");
+        release.chant("diff web chart").exits(1).says("has no deployed releases");
+
+        release.run_helm(&format!("upgrade {flags} --create-namespace")).exits(0);
+        release.chant(&format!("diff {flags}")).prints("# 6 unchanged\n");
+        release.sandbox.write(
+            "chart/crds/widget.yaml",
+            widget_definition(&group).replace("colour:", "shade:"),
+        );
+        release
+            .chant(&format!("diff {flags} --detailed-exitcode"))
+            .exits(0)
+            .shows("--- # skipped")
+            .lacks("shade");
+        release.chant(&format!("diff {flags} --full")).shows("shade");
+    }
+}
