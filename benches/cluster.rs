@@ -53,6 +53,15 @@ fn one_release(chart: &[String]) {
     let baseline = ("`helm get manifest \\| kubectl diff`", &theirs);
     row(&format!("Drift of {count} objects"), &ours, Some(baseline));
 
+    let mut dry_run = namespace.command("helm4");
+    dry_run.args(["upgrade", "web", "--dry-run=server"]).args(chart);
+    let [mut preview, mut plan] = ["diff web", "plan web"].map(|it| chant(&namespace, it));
+    preview.args(chart);
+    plan.args(chart);
+    let [preview, plan, theirs] = race([preview, plan, dry_run], 7, 0);
+    row("Preview of its upgrade", &preview, Some(("`helm upgrade --dry-run=server`", &theirs)));
+    row("Plan of its upgrade", &plan, Some(("the same", &theirs)));
+
     let kubeconfig = namespace.sandbox.read("kubeconfig");
     let server = kubeconfig.split("https://").nth(1).unwrap().split('\'').next().unwrap();
     let far = chant(&namespace, &format!("diff web --kube-apiserver {}", delayed(server)));

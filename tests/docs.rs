@@ -4,11 +4,13 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use structured_yaml_diff::report;
+
 use crate::support::api_server::Namespace;
 use crate::support::{CHANT, FORMATTER, PROJECT, Sandbox, run};
 
 const OPENER: &str = "```console\n";
-const CLUSTER_PAGES: &[&str] = &["docs/drift.md"];
+const CLUSTER_PAGES: &[&str] = &["docs/drift.md", "docs/upgrades.md"];
 
 #[track_caller]
 fn assert_current(path: &Path, current: &str) {
@@ -92,7 +94,8 @@ fn every_example_with_a_cluster_prints_what_it_shows() {
 }
 
 #[test]
-fn the_published_schema_is_that_of_the_json_format() {
-    let path = Path::new(PROJECT).join("docs/report.schema.json");
-    assert_current(&path, &structured_yaml_diff::report::json_schema());
+fn the_published_schemas_are_those_of_the_json_formats() {
+    let path = |name| Path::new(PROJECT).join(format!("docs/{name}.schema.json"));
+    assert_current(&path("report"), &report::json_schema());
+    assert_current(&path("plan"), &report::plan_schema());
 }

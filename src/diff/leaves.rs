@@ -66,7 +66,8 @@ impl Leaf {
     pub fn field<'a>(&'a self, kind: &'a str) -> Field<'a> {
         let mut keys = self.keys().rev();
         let (key, parent) = (keys.next().unwrap_or_default(), keys.next().unwrap_or_default());
-        Field { kind, parent, key, item: self.items.last() }
+        let is_in_schema = self.keys().rev().skip(1).any(|it| it == "openAPIV3Schema");
+        Field { kind, parent, key, item: self.items.last(), is_in_schema }
     }
 }
 

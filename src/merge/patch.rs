@@ -114,8 +114,9 @@ impl Patch {
             }
             Self::List { key, deleted, edits, order } => {
                 let mut items = live.and_then(Node::as_list).unwrap_or_default().to_vec();
-                items.retain(|item| !deleted.contains(id(key, item)));
+                // Go reuses the slots of deleted items, so that as many new ones count as live.
                 let live_count = items.len();
+                items.retain(|item| !deleted.contains(id(key, item)));
                 for (wanted, patch) in edits {
                     match items.iter_mut().find(|item| id(key, item) == wanted) {
                         Some(item) => *item = patch.applied_to(Some(item))?,

@@ -1,4 +1,4 @@
-//! The pipeline of `docs/pipelines.md`, run as it is written there.
+//! The pipelines of `docs/pipelines.md`, run as they are written there.
 
 use std::path::Path;
 
@@ -8,10 +8,10 @@ use crate::support::{PROJECT, run};
 
 #[test]
 #[ignore = "needs a cluster"]
-fn the_documented_pipeline_ends_with_a_coloured_log_a_plain_artifact_and_a_prompt() {
+fn each_documented_pipeline_ends_with_a_coloured_log_a_plain_artifact_and_a_prompt() {
     let page = std::fs::read_to_string(Path::new(PROJECT).join("docs/pipelines.md")).unwrap();
-    let script = page.split("```bash\n").nth(1).unwrap().split("```").next().unwrap();
-    for helm in HELMS {
+    let script = |nth| page.split("```bash\n").nth(nth).unwrap().split("```").next().unwrap();
+    for (helm, nth) in HELMS.into_iter().flat_map(|helm| [(helm, 1), (helm, 2)]) {
         let namespace = Namespace::new();
         let sandbox = &namespace.sandbox;
         let setup = format!(
@@ -23,7 +23,7 @@ fn the_documented_pipeline_ends_with_a_coloured_log_a_plain_artifact_and_a_promp
         let pipeline = |values: &str| {
             sandbox.write("values.yaml", values);
             let script =
-                format!("PATH=$PWD/bin:$PATH\n{}", script.replace("shop", &namespace.name));
+                format!("PATH=$PWD/bin:$PATH\n{}", script(nth).replace("shop", &namespace.name));
             run(namespace
                 .as_user("bash")
                 .env("PIPELINE_REVIEW_MAX_TOKENS", "600")
@@ -46,8 +46,8 @@ fn the_documented_pipeline_ends_with_a_coloured_log_a_plain_artifact_and_a_promp
         assert!(prompt.contains("example.com/web:2") && !prompt.contains("cherry"), "{prompt}");
         assert!(tiktoken_rs::cl100k_base_singleton().encode_ordinary(&prompt).len() <= 600);
 
-        // Helm fails, and then kubectl does.
-        for values in ["image: null", "replicas: many"] {
+        // Helm fails, and in the second pipeline kubectl does too.
+        for values in ["image: null", "replicas: many"].into_iter().take(nth) {
             pipeline(values).exits(1);
             assert!(sandbox.read("prompt.md").contains("ERROR"), "for {values}");
         }

@@ -17,6 +17,8 @@ pub struct Field<'a> {
     pub key: &'a str,
     /// The nearest list item that it lies in, such as a container.
     pub item: Option<&'a Node>,
+    /// Whether it lies in a CRD's schema, whose words are not those that our tables are about.
+    pub is_in_schema: bool,
 }
 
 /// Whether we know of every field that the server fills in for `kind`.
@@ -27,7 +29,7 @@ pub fn has_known_defaults(kind: &str) -> bool {
 impl<'a> Field<'a> {
     /// A whole object of `kind`.
     pub fn root(kind: &'a str) -> Self {
-        Self { kind, parent: "", key: "", item: None }
+        Self { kind, parent: "", key: "", item: None, is_in_schema: false }
     }
 
     /// Whether `value` is stored here as if the field were absent.
@@ -37,6 +39,7 @@ impl<'a> Field<'a> {
             self.default().is_some_and(|default| default == text)
         };
         match value.value() {
+            _ if self.is_in_schema => value.is_zero() && self.is_void_keyword(),
             _ if self.is_free_form() => false,
             Value::Null => true,
             Value::List(items) => items.is_empty(),
@@ -48,6 +51,10 @@ impl<'a> Field<'a> {
             Value::Bool(false) | Value::Int(0) if VOID_WHEN_ZERO.contains(&self.key) => true,
             _ => is_default(),
         }
+    }
+
+    fn is_void_keyword(self) -> bool {
+        VOID_KEYWORDS.contains(&self.key) && !["properties", "default"].contains(&self.parent)
     }
 
     /// Whether the server may give this field a value of its own choosing.
@@ -77,7 +84,6 @@ impl<'a> Field<'a> {
 
     fn without(self, value: &Node, is_void: fn(Field, &Node) -> bool) -> Node {
         match value.value() {
-            // A schema's words are not those of the objects that our tables are about.
             _ if self.key == "openAPIV3Schema" => value.clone(),
             Value::List(items) => (items.iter())
                 .map(|item| Field { item: Some(item), ..self }.without(item, is_void))
@@ -97,6 +103,7 @@ impl<'a> Field<'a> {
     pub fn refill(self, siblings: &Node) -> Option<Node> {
         let text = |key| siblings.str_at(&[key]);
         let is_mapping = match (self.kind, self.key) {
+            _ if self.is_in_schema => return None,
             // The old name of this field brings it back.
             (_, "serviceAccountName") => return siblings.get("serviceAccount").cloned(),
             ("StatefulSet", "rollingUpdate") => text("type").is_none(),

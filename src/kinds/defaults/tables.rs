@@ -202,3 +202,27 @@ pub const FREE_FORM: &[&str] = &[
     "annotations", "binaryData", "data", "labels", "matchLabels", "nodeSelector", "parameters",
     "stringData",
 ];
+
+/// The words of a CRD's schema that are not stored when they are empty or false.
+pub const VOID_KEYWORDS: &[&str] = &[
+    "allOf",
+    "anyOf",
+    "description",
+    "enum",
+    "exclusiveMaximum",
+    "exclusiveMinimum",
+    "format",
+    "message",
+    "nullable",
+    "oneOf",
+    "pattern",
+    "properties",
+    "required",
+    "title",
+    "type",
+    "uniqueItems",
+    "x-kubernetes-embedded-resource",
+    "x-kubernetes-int-or-string",
+    "x-kubernetes-list-map-keys",
+    "x-kubernetes-validations",
+];

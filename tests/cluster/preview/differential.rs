@@ -48,12 +48,15 @@ fn changes(object: &Value) -> Vec<(String, Value)> {
     // A preview does not spell out the defaults that come with a change.
     let changes =
         changes.filter(|it| it["new"] != json!({"maxSurge": "25%", "maxUnavailable": "25%"}));
-        let mut all = Vec::new();
+    let mut all = Vec::new();
     for change in changes {
         let path = change["path"].as_str().unwrap().replace(",protocol=TCP", "");
         // Remarks may part a mapping that goes into its entries.
-        match change["old"].as_object().filter(|_| change["op"] == "remove" && !path.ends_with(']')) {
-            Some(entries) => all.extend(entries.keys().map(|key| (format!("{path}.{key}"), Value::Null))),
+        match change["old"].as_object().filter(|_| change["op"] == "remove" && !path.ends_with(']'))
+        {
+            Some(entries) => {
+                all.extend(entries.keys().map(|key| (format!("{path}.{key}"), Value::Null)))
+            }
             None => all.push((path, change["new"].clone())),
         }
     }

@@ -148,7 +148,10 @@ fn a_first_install_shows_additions_although_its_crd_and_namespace_are_not_there(
             .lacks("walnut");
         release.chant("diff web chart").exits(1).says("has no deployed releases");
 
-        release.run_helm(&format!("upgrade {flags} --create-namespace")).exits(0);
+        // A busy server may not list the new kind in time for Helm's first render.
+        for _ in 0..2 {
+            release.run_helm(&format!("upgrade {flags} --create-namespace")).exits(0);
+        }
         release.chant(&format!("diff {flags}")).prints("# 6 unchanged\n");
         release.sandbox.write(
             "chart/crds/widget.yaml",
@@ -160,5 +163,20 @@ fn a_first_install_shows_additions_although_its_crd_and_namespace_are_not_there(
             .shows("--- # skipped")
             .lacks("shade");
         release.chant(&format!("diff {flags} --full")).shows("shade");
+    }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn an_empty_default_in_a_schema_is_a_change_and_an_empty_description_is_none() {
+    for helm in HELMS {
+        let namespace = Namespace::new();
+        let definition = widget_definition(&format!("{}.example.net", namespace.name));
+        let release = Release::install(namespace, helm, &definition);
+        let with = |words: &str| definition.replace("colour: {", &format!("colour: {{{words}, "));
+        release.write_chart(&with("description: '', nullable: false"));
+        release.chant("diff web chart").prints("# 1 unchanged\n");
+        release.write_chart(&with("default: ''"));
+        release.chant("diff web chart --detailed-exitcode").exits(2).shows(" default: \"\"");
     }
 }
