@@ -15,6 +15,8 @@ pub mod helm;
 pub mod input;
 pub mod kinds;
 pub mod merge;
+#[cfg(feature = "cluster")]
+pub mod origin;
 mod parallel;
 #[cfg(feature = "cluster")]
 pub mod preview;

@@ -28,6 +28,8 @@ pub struct Expectation {
 pub struct Survey {
     /// The releases that could be read.
     pub releases: Vec<ReleaseState>,
+    /// What each of them declares.
+    pub expectations: Vec<Expectation>,
     /// Their objects.
     pub objects: Vec<Checked>,
     /// What could not be read, other than single objects.
@@ -104,6 +106,6 @@ impl Survey {
         let observations = cluster.observe(&wanted).await;
         let checked = checks.into_iter().zip(observations).map(|(check, it)| check.run(it));
         survey.objects = join_all(checked).await.into_iter().flatten().collect();
-        survey
+        Self { expectations, ..survey }
     }
 }

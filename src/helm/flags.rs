@@ -133,6 +133,11 @@ impl UpgradeFlags {
         })
     }
 
+    /// The flags that find the chart.
+    pub(super) fn for_chart(&self) -> Vec<String> {
+        self.words(|reach| reach == Reach::Chart)
+    }
+
     fn words(&self, is_wanted: impl Fn(Reach) -> bool) -> Vec<String> {
         let flags = self.given.iter().filter(|(reach, ..)| is_wanted(*reach));
         flags.map(|(_, name, value)| format!("--{name}={value}")).collect()

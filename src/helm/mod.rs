@@ -8,12 +8,14 @@ mod record;
 mod render;
 mod secrets;
 mod store;
+mod stored_chart;
 
 pub use declared::{Channel, Declared, Manifest};
 pub use flags::UpgradeFlags;
 pub use history::{History, Revision};
 pub use program::{Helm, HelmError};
 pub use record::{Hook, Release};
-pub use render::{Capabilities, Chart, Template};
+pub use render::{Capabilities, Chart, Rendered, Template, private_folder};
 pub use secrets::Secrets;
 pub use store::{PARALLEL_RECORDS, Store, StoreError};
+pub use stored_chart::StoredChart;

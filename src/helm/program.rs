@@ -3,7 +3,9 @@
 use std::ffi::{OsStr, OsString};
 use std::process::Stdio;
 
+use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
+use tokio::sync::Semaphore;
 
 use super::Secrets;
 use crate::cluster::Target;
@@ -15,6 +17,8 @@ pub struct Helm {
     program: OsString,
     /// Helm's global flags, as variables, which keep a token out of the list of processes.
     variables: Vec<(&'static str, OsString)>,
+    /// A render takes a core.
+    pub(super) cores: Semaphore,
 }
 
 /// Why Helm gave no result.
@@ -23,6 +27,8 @@ pub struct Helm {
 pub enum HelmError {
     #[error("cannot run Helm: {0}; put it on PATH, or name it in HELM_BIN")]
     Start(std::io::Error),
+    #[error("cannot write a temporary file for Helm: {0}")]
+    Folder(std::io::Error),
     #[error("Helm failed: {}", one_line(.0))]
     Failed(String),
     #[error("Helm did not print the JSON that it was asked for")]
@@ -40,7 +46,12 @@ impl HelmError {
 }
 
 fn one_line(message: &str) -> String {
-    let message = without_secrets(message);
+    // The YAML reader quotes an unquoted password that looks like an alias or has a tag.
+    let quote = ["unknown anchor ", "cannot decode ", "invalid map key: "]
+        .iter()
+        .find_map(|it| Some(message.find(it)? + it.len()));
+    let message =
+        without_secrets(&quote.map_or(message.into(), |end| format!("{}***", &message[..end])));
     print::harmless(&message.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
 }
 
@@ -64,7 +75,8 @@ impl Helm {
         ];
         let variables = variables.into_iter().filter_map(|(name, value)| Some((name, value?)));
         let program = std::env::var_os("HELM_BIN").filter(|program| !program.is_empty());
-        Self { program: program.unwrap_or("helm".into()), variables: variables.collect() }
+        let cores = Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from));
+        Self { program: program.unwrap_or("helm".into()), variables: variables.collect(), cores }
     }
 
     /// What Helm prints when it is given `arguments` in `namespace`.
@@ -73,10 +85,25 @@ impl Helm {
         namespace: &str,
         arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
     ) -> Result<Vec<u8>, HelmError> {
+        self.run_on(&[], namespace, arguments).await
+    }
+
+    /// The same, with `input` on its standard input.
+    pub(super) async fn run_on(
+        &self,
+        input: &[u8],
+        namespace: &str,
+        arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
+    ) -> Result<Vec<u8>, HelmError> {
         let mut command = Command::new(&self.program);
         command.args(arguments).envs(self.variables.iter().cloned());
-        command.env("HELM_NAMESPACE", namespace).stdin(Stdio::null()).kill_on_drop(true);
-        let output = command.output().await.map_err(HelmError::Start)?;
+        command.env("HELM_NAMESPACE", namespace).kill_on_drop(true);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(HelmError::Start)?;
+        let stdin = child.stdin.take();
+        // If Helm stops reading, its own error says why.
+        let feed = async { stdin?.write_all(input).await.ok() };
+        let output = tokio::join!(child.wait_with_output(), feed).0.map_err(HelmError::Start)?;
         if output.status.success() {
             return Ok(output.stdout);
         }

@@ -1,12 +1,14 @@
 //! One revision of a release, as Helm stores it: JSON, in gzip, in base64.
 
 use std::io::Read;
+use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::bufread::GzDecoder;
 use k8s_openapi::jiff::Timestamp;
 use serde::Deserialize;
 
+use super::StoredChart;
 use crate::yaml::{MAX_BYTES, Node, Text};
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b, 0x08];
@@ -38,6 +40,9 @@ pub struct Release {
     /// When Helm last wrote the record, by the server's clock. It does so after every object.
     #[serde(skip)]
     pub settled: Option<Text>,
+    /// All of the record, which may be megabytes, if it was asked for.
+    #[serde(skip)]
+    pub(super) json: Option<Arc<Vec<u8>>>,
 }
 
 /// How a revision went.
@@ -63,6 +68,7 @@ struct ChartMetadata {
     version: Text,
     #[serde(rename = "appVersion")]
     app_version: Text,
+    dependencies: Option<serde::de::IgnoredAny>,
 }
 
 /// An object that Helm makes at certain events, and does not manage afterwards.
@@ -71,18 +77,20 @@ struct ChartMetadata {
 pub struct Hook {
     /// Its YAML.
     pub manifest: String,
+    /// Its template.
+    pub path: Text,
     /// Such as `pre-install`.
     pub events: Vec<Text>,
     /// Hooks of one event run from the lowest weight up.
     pub weight: i64,
     /// Such as `hook-succeeded`.
     pub delete_policies: Vec<Text>,
-    last_run: LastRun,
+    pub(super) last_run: LastRun,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
-struct LastRun {
+pub(super) struct LastRun {
     started_at: Option<Text>,
     phase: Text,
 }
@@ -105,18 +113,35 @@ impl Release {
     pub(super) fn decode(text: &[u8]) -> Result<Self, Corrupt> {
         let bytes = BASE64_STANDARD.decode(text).map_err(|_| Corrupt::Base64)?;
         if !bytes.starts_with(GZIP_MAGIC) {
-            return Self::from_json(&bytes);
+            return Self::from_json(bytes);
         }
         let mut json = Vec::with_capacity(bytes.len() * 8);
         let mut inflated = GzDecoder::new(&bytes[..]).take(MAX_BYTES as u64 + 1);
         match inflated.read_to_end(&mut json).map_err(|_| Corrupt::Gzip)? {
-            ..=MAX_BYTES => Self::from_json(&json),
+            ..=MAX_BYTES => Self::from_json(json),
             _ => Err(Corrupt::TooLarge),
         }
     }
 
-    pub(super) fn from_json(json: &[u8]) -> Result<Self, Corrupt> {
-        serde_json::from_slice(json).map_err(|error| Corrupt::Json(error.column()))
+    pub(super) fn from_json(json: Vec<u8>) -> Result<Self, Corrupt> {
+        let release = serde_json::from_slice(&json).map_err(|it| Corrupt::Json(it.column()))?;
+        Ok(Self { json: Some(Arc::new(json)), ..release })
+    }
+
+    /// The values that the user gave, which may be none.
+    pub fn values(&self) -> Node {
+        self.values.clone().unwrap_or_else(Node::empty_map)
+    }
+
+    /// Its chart, if this is a whole record.
+    pub fn stored_chart(&self) -> Option<StoredChart> {
+        StoredChart::in_record(self.json.as_ref()?)
+    }
+
+    /// Whether its chart has subcharts.
+    pub fn has_dependencies(&self) -> bool {
+        let metadata = self.chart.as_ref().and_then(|chart| chart.metadata.as_ref());
+        metadata.is_some_and(|it| it.dependencies.is_some()) || self.manifest.contains("/charts/")
     }
 
     /// `web-1.4.0`. `helm status` leaves the chart out, so it may be unknown.
@@ -150,7 +175,7 @@ impl Hook {
             delete_policies: annotation("helm.sh/hook-delete-policy")
                 .map(words)
                 .unwrap_or_default(),
-            last_run: LastRun::default(),
+            ..Self::default()
         })
     }
 

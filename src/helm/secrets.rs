@@ -43,7 +43,7 @@ impl Secrets {
 
     /// Adds each of a user's `values` that might be secret.
     pub fn add_values(&mut self, values: &Node) {
-        each_scalar(values, &mut Vec::new(), &mut |steps, text| {
+        each_scalar(values, |steps, text| {
             self.add_value(steps.iter().rev().find_map(Step::as_key).unwrap_or_default(), text);
         });
     }
@@ -97,7 +97,7 @@ impl Secrets {
     /// The paths of those of `values` that are one of these, are part of one, or hold one.
     pub fn paths_in(&self, values: &Node) -> Vec<Path> {
         let mut paths = Vec::new();
-        each_scalar(values, &mut Vec::new(), &mut |steps, text| {
+        each_scalar(values, |steps, text| {
             let holds =
                 |whole: &str, part: &str| part.len() >= MIN_PART_BYTES && whole.contains(part);
             let text = text.trim();
@@ -117,13 +117,6 @@ fn text_of(scalar: &Node) -> Option<String> {
     }
 }
 
-fn each_scalar(node: &Node, steps: &mut Vec<Step>, visit: &mut dyn FnMut(&[Step], &str)) {
-    text_of(node).iter().for_each(|text| visit(steps, text));
-    let entries = node.entries_at(&[]).iter().map(|(key, value)| (Step::Key(key.clone()), value));
-    let items = node.items_at(&[]).iter().enumerate().map(|(place, it)| (Step::Index(place), it));
-    for (step, child) in entries.chain(items) {
-        steps.push(step);
-        each_scalar(child, steps, visit);
-        steps.pop();
-    }
+fn each_scalar(node: &Node, mut visit: impl FnMut(&[Step], &str)) {
+    node.walk(&mut |steps, node| text_of(node).iter().for_each(|text| visit(steps, text)));
 }

@@ -77,8 +77,17 @@ impl<'a> Store<'a> {
         Ok(releases.into_iter().map(history).collect())
     }
 
-    /// One revision of a release.
+    /// One revision of a release, without its chart.
     pub async fn release(&self, history: &History, number: u32) -> Result<Release, StoreError> {
+        Ok(Release { json: None, ..self.whole_release(history, number).await? })
+    }
+
+    /// The same, with its chart.
+    pub async fn whole_release(
+        &self,
+        history: &History,
+        number: u32,
+    ) -> Result<Release, StoreError> {
         let name = format!("{RECORD_PREFIX}{}.v{number}", history.name);
         let shown = print::harmless(&format!("{}/{name}", history.namespace)).into_owned();
         let release = match self.resource {
@@ -90,7 +99,7 @@ impl<'a> Store<'a> {
             None => {
                 let revision = format!("--revision={number}");
                 let arguments = ["status", "--output=json", &revision, "--", &history.name];
-                Release::from_json(&self.helm.run(&history.namespace, arguments).await?)
+                Release::from_json(self.helm.run(&history.namespace, arguments).await?)
             }
         };
         let release = release.map_err(|cause| StoreError::Corrupt(shown, cause))?;

@@ -19,7 +19,13 @@ const EXCLUSIVE: &[(&str, &[&str])] = &[
 
 /// Why the server would refuse `object`, which is of a built-in kind, if we know a reason.
 pub fn contradiction_in(object: &Node) -> Option<String> {
-    below("", object)
+    let labels = object.entries_at(&["spec", "template", "metadata", "labels"]);
+    let selector = object.entries_at(&["spec", "selector", "matchLabels"]);
+    if object.at(&["spec", "template"]).is_some() && !selector.iter().all(|it| labels.contains(it))
+    {
+        return Some("its selector would not match its pods' labels".into());
+    }
+    below("", object).map(|why| why + "; remove the unwanted one from the live object or the chart")
 }
 
 fn below(key: &str, node: &Node) -> Option<String> {

@@ -22,5 +22,5 @@ pub use list_keys::ItemKey;
 pub use managed_fields::{FieldSets, Grip, Holder, Holders, Holding};
 pub use quantity::{Quantity, holds_quantity};
 pub use schema::Schema;
-pub use stored::{as_stored, without_server_fields};
+pub use stored::{as_stored, with_blanks, without_server_fields};
 pub use workload::{configuration_of, replicas, running_pod_spec};

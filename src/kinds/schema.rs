@@ -1,7 +1,9 @@
 //! A place in the OpenAPI schema that the server publishes for a kind.
 
-use crate::yaml::Node;
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use crate::yaml::path::Step;
+use crate::yaml::{Node, Value};
 
 /// The schema of one field.
 #[derive(Clone, Copy)]
@@ -61,6 +63,38 @@ impl<'a> Schema<'a> {
                     && self.attribute("x-kubernetes-preserve-unknown-fields").is_none()
             }
         }
+    }
+
+    /// The first scalar in `value` that is not of its field's type, and what it should be.
+    pub fn misfit(self, value: &Node) -> Option<(Vec<Step>, &'static str)> {
+        let is_base64 = |text: &str| BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).is_ok();
+        let below = |step: Step, child: &Node| {
+            let (steps, wanted) = self.step(&step)?.misfit(child)?;
+            Some(([vec![step], steps].concat(), wanted))
+        };
+        let wanted = match (value.value(), self.text("type")) {
+            (Value::Map(map), _) => {
+                let mut entries = map.entries().iter().filter(|(key, _)| key != "openAPIV3Schema");
+                return entries.find_map(|(key, child)| below(Step::Key(key.clone()), child));
+            }
+            (Value::List(items), _) => {
+                return items
+                    .iter()
+                    .enumerate()
+                    .find_map(|(place, it)| below(Step::Index(place), it));
+            }
+            _ if self.text("format") == "int-or-string" => return None,
+            (Value::String(text), "string")
+                if self.text("format") == "byte" && !is_base64(text) =>
+            {
+                "base64"
+            }
+            (Value::Bool(_) | Value::Int(_) | Value::Float(_), "string") => "a string; quote it",
+            (Value::Bool(_) | Value::String(_), "integer") => "a whole number",
+            (Value::Int(_) | Value::String(_), "boolean") => "true or false",
+            _ => return None,
+        };
+        Some((Vec::new(), wanted))
     }
 
     /// What the schema says under `name`, such as `default`.

@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::{Identity, SERVER_FILLED};
+use crate::yaml::path::Step;
 use crate::yaml::{Node, Text};
 
 /// `manifest` as the server would store it for `identity`, apart from defaults and quantities.
@@ -23,6 +24,27 @@ pub fn as_stored(manifest: &Node, identity: &Identity) -> Node {
         }
         _ => object,
     }
+}
+
+/// `manifest` as it is read when it is sent whole: in a mapping of strings, `null` is an empty one.
+pub fn with_blanks(manifest: &Node, identity: &Identity) -> Node {
+    const OF_STRINGS: &[&str] =
+        &["annotations", "data", "labels", "matchLabels", "nodeSelector", "stringData"];
+    let mut blanked = manifest.clone();
+    manifest.walk(&mut |steps, node| {
+        let is_typed = || match identity.built_in_kind() {
+            None | Some("CustomResourceDefinition") => steps[0].as_key() == Some("metadata"),
+            Some(_) => true,
+        };
+        if let [.., Step::Key(parent), Step::Key(_)] = steps
+            && node.is_null()
+            && OF_STRINGS.contains(&parent.as_str())
+            && is_typed()
+        {
+            blanked = blanked.with_below(steps, "".into());
+        }
+    });
+    blanked
 }
 
 /// `object` without what says nothing about its content.

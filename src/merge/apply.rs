@@ -71,10 +71,7 @@ impl Apply {
                 if live.is_some_and(|live| live != new) && !others.is_empty() {
                     self.conflicts.push((self.path(), others));
                 }
-                // In a mapping of strings, a null is stored as an empty one.
-                live.filter(|live| new.is_null() && live.as_str() == Some(""))
-                    .unwrap_or(new)
-                    .clone()
+                new.clone()
             }
         }
     }

@@ -5,7 +5,9 @@ mod apply;
 mod patch;
 mod settle;
 
-use crate::kinds::{Holder, Holders, Identity, Schema, contradiction_in, without_server_fields};
+use crate::kinds::{
+    Holder, Holders, Identity, Schema, contradiction_in, with_blanks, without_server_fields,
+};
 use crate::yaml::Node;
 use crate::yaml::path::Path;
 
@@ -72,8 +74,9 @@ impl Write<'_> {
         let has_go_type = self.identity.built_in_kind().is_some_and(|kind| kind != "APIService");
         let mut applied = apply::Apply::new(self.method == Method::ServerSideAfterMigration);
         let sent = match self.method {
-            Method::Replace => new,
+            Method::Replace => with_blanks(&new, self.identity),
             method if method.is_server_side() => {
+                let new = with_blanks(&new, self.identity);
                 applied.merge(&new, Some(&live), &Holders::of(self.live).sets(), self.schema)
             }
             _ if has_go_type => patch::patched(&live, [&old, &new, &live], self.schema),
@@ -83,6 +86,11 @@ impl Write<'_> {
         let before = settle::tidy(self.identity, self.live);
         let (object, fallbacks) = settle::stored(self, before.clone(), &sent);
         let mut refusals = applied.refusals;
+        let misfit = self.schema.filter(|_| old != new).and_then(|schema| schema.misfit(&new));
+        refusals
+            .extend(misfit.map(|(steps, wanted)| {
+                format!("{} must be {wanted}", Path { scope: None, steps })
+            }));
         refusals.extend(has_go_type.then(|| contradiction_in(&object)).flatten());
         Prediction { before, object, conflicts: applied.conflicts, fallbacks, refusals }
     }

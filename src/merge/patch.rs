@@ -77,18 +77,19 @@ fn map(
 
 fn list([olds, news, bases]: [&[Node]; 3], schema: Schema, strategy: &str) -> Patch {
     let key = Text::from(schema.text("x-kubernetes-patch-merge-key"));
-    // Items that share a key pair up in order, so each is taken from the front of its queue.
+    // Go's sort turns items that share a key around, so they pair up and apply from the last.
     let [mut olds, mut bases] = [olds, bases].map(|items| {
-        let mut queues: HashMap<&Node, Vec<&Node>> = HashMap::default();
-        items.iter().rev().for_each(|item| queues.entry(id(&key, item)).or_default().push(item));
-        queues
+        let mut stacks: HashMap<&Node, Vec<&Node>> = HashMap::default();
+        items.iter().for_each(|item| stacks.entry(id(&key, item)).or_default().push(item));
+        stacks
     });
-    let edits = news.iter().filter_map(|item| {
+    let edits = news.iter().rev().filter_map(|item| {
         let id = id(&key, item);
         let [old, base] = [&mut olds, &mut bases].map(|side| side.get_mut(id)?.pop());
         Some((id.clone(), between(old, item, base, schema.item(), strategy)?))
     });
-    let edits = edits.collect();
+    let mut edits: Vec<_> = edits.collect();
+    edits.sort_by_cached_key(|(own, _)| news.iter().position(|item| id(&key, item) == own));
     let deleted = olds.into_iter().filter(|(_, left)| !left.is_empty()).map(|(id, _)| id.clone());
     let order = news.iter().map(|item| id(&key, item).clone()).collect();
     Patch::List { deleted: deleted.collect(), edits, order, key }

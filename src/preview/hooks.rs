@@ -4,6 +4,7 @@ use super::object::pair;
 use super::proposal::{Command, Proposal};
 use crate::cluster::{Observation, Presence};
 use crate::diff::Sides;
+use crate::disruption::{Disruption, judge};
 use crate::helm::{Declared, Hook};
 use crate::kinds::as_stored;
 use crate::report::{Forecast, Operation};
@@ -50,15 +51,24 @@ impl Proposal<'_> {
     ) -> Forecast {
         let new = as_stored(&declared.root, &identity);
         let old = self.old.find(&declared.identity).map(|old| as_stored(&old.root, &identity));
-        let pair = Some(pair(
-            &identity,
-            old.map_or(Sides::Added(new.clone()), |old| Sides::Both(old, new)),
-        ));
+        // To make room for a hook, Helm deletes what is there, whatever it holds.
+        let removal = pair(&identity, Sides::Removed(new.clone()));
+        let is_deleted =
+            matches!(presence, Presence::Live(_)) && !firings.is_empty() && hook.makes_room();
+        let loss = Some(judge(&removal, &[]))
+            .filter(|it| is_deleted && it.disruption == Disruption::Destroy);
+        let (pair, legend) = match old {
+            Some(old) if old == new && loss.is_some() => (removal, "; Helm deletes it first"),
+            Some(old) => {
+                (pair(&identity, Sides::Both(old, new)), "; compared with the last revision's")
+            }
+            None => (pair(&identity, Sides::Added(new)), ""),
+        };
         let (operation, evidence) = match firings.is_empty() {
             true => (Operation::Noop, "it is a hook that does not fire now"),
             false => (Operation::Effect, "it is a hook that will fire"),
         };
-        let mut notes = vec![format!("{evidence}; here - is the last revision's")];
+        let mut notes = vec![format!("{evidence}{legend}")];
         notes.extend(
             self.randomness
                 .is_in(declared, &identity, None)
@@ -71,7 +81,8 @@ impl Proposal<'_> {
         let failure =
             "this hook exists, and its delete policy lacks before-hook-creation; delete it first";
         Forecast {
-            pair,
+            pair: Some(pair),
+            loss,
             notes,
             failures: Vec::from_iter(is_in_the_way.then(|| failure.into())),
             firings: Some(firings),

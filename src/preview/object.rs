@@ -8,7 +8,7 @@ use crate::drift::{self, Deviations, Evidence};
 use crate::helm::{Declared, Release};
 use crate::kinds::secret_text::without_secrets;
 use crate::kinds::{
-    Field, Holder, Holders, Identity, Schema, as_stored, uid_of, without_server_fields,
+    Field, Holder, Holders, Identity, Schema, as_stored, uid_of, with_blanks, without_server_fields,
 };
 use crate::merge::{Prediction, Write};
 use crate::report::{Class, Finding, Forecast, Operation, Ownership, Remark, Side};
@@ -72,7 +72,7 @@ impl Proposal<'_> {
             forecast
                 .failures
                 .extend((!will_be_defined).then(|| "the cluster has no such kind".into()));
-        } else if self.method.is_server_side() {
+        } else {
             let (open_api, nothing) = (self.open_api(new).await?, &Node::empty_map());
             let schema = open_api.as_ref().and_then(|document| Schema::of(document, &new.root));
             let write = Write {
@@ -87,7 +87,10 @@ impl Proposal<'_> {
         }
         forecast.operation = Operation::Create;
         forecast.evidence = "the server says that it is not there".into();
-        forecast.pair = Some(pair(identity, Sides::Added(as_stored(&new.root, identity))));
+        forecast.pair = Some(pair(
+            identity,
+            Sides::Added(as_stored(&with_blanks(&new.root, identity), identity)),
+        ));
         forecast.notes.extend(was_declared.then(|| "it was deleted, and is made again".into()));
         forecast
             .notes
@@ -234,7 +237,7 @@ impl Proposal<'_> {
             }
         }
         let finding = |class| deviations.finding(class, identity, excludes);
-        let notes = vec!["here - is the chart, and + is live and stays".into()];
+        let notes = vec!["from the chart (-) to the live value that stays (+)".into()];
         let findings = [Class::Surviving, Class::Held].into_iter().filter_map(finding);
         findings.map(|finding| Finding { notes: notes.clone(), ..finding }).collect()
     }

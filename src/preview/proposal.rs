@@ -31,7 +31,8 @@ pub struct Proposal<'a> {
     pub(super) is_helm_4: bool,
     /// The revision that Helm starts from, which declares nothing on a first install.
     pub(super) old: Manifest,
-    pub(super) release: Release,
+    /// The revision itself.
+    pub release: Release,
     pub(super) new: Manifest,
     /// What `crds/` holds.
     pub(super) definitions: Vec<Definition>,

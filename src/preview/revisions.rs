@@ -30,8 +30,7 @@ impl Revisions {
         let [old, new] = numbers.map(|number| stored::read(store, history, number));
         let releases: [Release; 2] = tokio::try_join!(old, new)?.into();
         let manifests = releases.each_ref().map(Release::declared);
-        let values =
-            releases.each_ref().map(|it| it.values.clone().unwrap_or_else(Node::empty_map));
+        let values = releases.each_ref().map(Release::values);
 
         let mut secrets = Secrets::default();
         manifests.iter().for_each(|manifest| secrets.add_manifest(manifest));
@@ -44,13 +43,37 @@ impl Revisions {
                 .map(move |fault| format!("revision {number}: its manifest: {fault}"))
         });
         Ok(Self {
-            secret_values: values.iter().flat_map(|values| secrets.paths_in(values)).collect(),
+            secret_values: (values.iter().flat_map(|values| secrets.paths_in(values)))
+                .chain(unaccounted(&values, &manifests))
+                .collect(),
             values: file("values.yaml", values),
             pairs: [file("Chart.yaml", charts)].into_iter().chain(diff::pair(olds, news)).collect(),
             errors: faults.collect(),
             secrets,
         })
     }
+}
+
+/// If a Secret has changed, the strings that show in no other object. It may hold them in any form.
+fn unaccounted(values: &[Node; 2], manifests: &[Manifest; 2]) -> Vec<Path> {
+    let [(old_secrets, olds), (new_secrets, news)] = manifests.each_ref().map(|manifest| {
+        let roots = manifest.objects.iter().map(|object| &object.rendered);
+        roots.partition::<Vec<_>, _>(|root| root.str_at(&["kind"]) == Some("Secret"))
+    });
+    let mut paths = Vec::new();
+    for (side, objects) in [olds, news].iter().enumerate().filter(|_| old_secrets != new_secrets) {
+        let mut shown = String::new();
+        objects.iter().for_each(|root| {
+            root.walk(&mut |_, it| shown.extend([it.as_str().unwrap_or_default(), "\n"]))
+        });
+        values[side].walk(&mut |steps, value| {
+            let is_changed = values[1 - side].below(steps) != Some(value);
+            if is_changed && value.as_str().is_some_and(|text| !shown.contains(text.trim())) {
+                paths.push(Path { scope: None, steps: steps.to_vec() });
+            }
+        });
+    }
+    paths
 }
 
 fn documents(manifest: &Manifest) -> Vec<Document> {

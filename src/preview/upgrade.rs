@@ -122,8 +122,7 @@ async fn meanwhile(
     chart: Chart<'_>,
     deployed: Option<&Release>,
 ) -> Result<Meanwhile, PreviewError> {
-    let (version, apis) = tokio::try_join!(cluster.version(), cluster.apis())?;
-    let capabilities = Capabilities { version, apis };
+    let capabilities = Capabilities::of(cluster).await?;
     let template = async {
         let template = chart.template(&capabilities, deployed, false).await?;
         Ok((template.release, Definition::observe(cluster, &template.definitions).await))

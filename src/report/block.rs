@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Class;
 use super::plan::Planned;
+use super::reconcile::Reconcile;
 use super::row::{Body, Mark};
 use super::units::Unit;
 use crate::diff::Subject;
@@ -42,6 +43,7 @@ pub struct Found {
     pub names_release: bool,
     pub queried: String,
     pub failure: Option<(&'static str, String)>,
+    pub origins: Vec<Reconcile>,
 }
 
 impl Action {
@@ -91,6 +93,16 @@ impl Block {
             Some(planned) => self.verdict.as_ref().filter(|_| planned.cost.is_some()),
             None => self.disruptive_verdict(),
         }
+    }
+
+    pub fn origins(&self) -> &[Reconcile] {
+        self.found.as_ref().map_or(&[], |found| &found.origins)
+    }
+
+    /// The comments that follow its body: its notes, and the origins of its fields.
+    pub fn comments(&self) -> impl Iterator<Item = String> {
+        let origins = self.origins().iter().map(|it| format!("{}: {}", it.path, it.summary));
+        self.notes.iter().cloned().chain(origins)
     }
 
     pub fn key(&self) -> String {

@@ -6,14 +6,15 @@ use super::block::{Action, Block, Found};
 use super::mask::Mask;
 use super::options::{Extent, Options};
 use super::plan::{Firing, Planned};
+use super::reconcile::Reconcile;
 use super::row::MASK;
 use super::strings::masked;
 use super::{Class, Finding, Forecast, Inspection, Purpose, Remarks, documentation, select};
 use crate::diff::{Difference, Fate, Sides, Subject};
 use crate::disruption::{Assessment, Configuration, Disruption, Verdict};
-use crate::kinds::secret_text::secrets_in;
+use crate::kinds::secret_text::secrets_and_copies_in;
 use crate::kinds::{Identity, configuration_of};
-use crate::yaml::path::Step;
+use crate::yaml::path::{Path, Step};
 use crate::yaml::{Node, Text};
 
 /// What a report holds of one pair of documents.
@@ -118,7 +119,10 @@ impl Entry {
             evidence: unless_masked(&forecast.evidence),
             queried: unless_masked(&inspection.queried),
             reason: inspection.verdict().and_then(|finding| Some(finding.failure.as_ref()?.0)),
-            cost: verdict.as_ref().filter(|_| operation.may_disrupt()).map(Into::into),
+            cost: verdict
+                .as_ref()
+                .filter(|_| operation.may_disrupt() || forecast.loss.is_some())
+                .map(Into::into),
         });
         entry.warning = entry.warning.or(idle.as_ref().and_then(Planned::announcement));
         let retained = entry.asides.iter_mut().filter(|it| it.class() == Some(Class::Retained));
@@ -144,6 +148,7 @@ fn found_block(inspection: &Inspection, finding: &Finding, options: &Options) ->
         names_release: false,
         queried: unless_masked(queried),
         failure: finding.failure.as_ref().map(|(reason, words)| (*reason, unless_masked(words))),
+        origins: finding.origins.iter().map(|it| Reconcile::new(it, inspection, options)).collect(),
     };
     // All that a missing object held, or that a schema lacks, would bury the rest.
     let is_named_only = matches!(finding.class, Class::Missing | Class::Skipped)
@@ -194,7 +199,7 @@ fn block(
 }
 
 /// `subject`, unless the user's masks cover its name or namespace.
-fn masked_subject(subject: &Subject, root: &Node, options: &Options) -> Subject {
+pub(super) fn masked_subject(subject: &Subject, root: &Node, options: &Options) -> Subject {
     let (Subject::Object(identity), false) = (subject, options.masks.is_empty()) else {
         return subject.clone();
     };
@@ -209,17 +214,21 @@ fn masked_subject(subject: &Subject, root: &Node, options: &Options) -> Subject 
     Subject::Object(Identity { name, namespace, ..identity.clone() })
 }
 
-/// `verdict` without the keys of list items that may be secret.
 fn masked_verdict(verdict: &Verdict, options: &Options) -> Verdict {
-    let may_be_secret =
-        |(_, value): &(Text, Text)| !options.masks.is_empty() || !secrets_in(value).is_empty();
-    let mut verdict = verdict.clone();
-    for step in verdict.paths.iter_mut().flat_map(|path| &mut path.steps) {
-        if matches!(step, Step::Select(fields) if fields.iter().any(may_be_secret)) {
-            *step = Step::AnyItem;
-        }
-    }
-    verdict
+    let paths = verdict.paths.iter().map(|path| masked_path(&path.steps, options)).collect();
+    Verdict { paths, ..verdict.clone() }
+}
+
+/// The path of `steps`, without the keys of list items that may be secret.
+pub(super) fn masked_path(steps: &[Step], options: &Options) -> Path {
+    let may_be_secret = |(_, value): &(Text, Text)| {
+        !options.masks.is_empty() || !secrets_and_copies_in(value, &options.secrets).is_empty()
+    };
+    let shown = |step: &Step| match step {
+        Step::Select(fields) if fields.iter().any(may_be_secret) => Step::AnyItem,
+        _ => step.clone(),
+    };
+    Path { scope: None, steps: steps.iter().map(shown).collect() }
 }
 
 /// Notes, on each changed ConfigMap and Secret, the workloads that read it and will not restart.

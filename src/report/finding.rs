@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Remarks;
+use super::{Origin, Remarks};
 use crate::diff::{Difference, Pair, Sides, Subject};
 use crate::kinds::Identity;
 use crate::yaml::path::Path;
@@ -105,6 +105,8 @@ pub struct Finding {
     pub remarks: Remarks,
     /// Comments on all of it, in words that hold no value.
     pub notes: Vec<String>,
+    /// Where each drifted field comes from, if that was asked.
+    pub origins: Vec<Origin>,
     /// Why it is unobserved: the kind of failure, and the server's words.
     pub failure: Option<(&'static str, String)>,
 }
@@ -113,7 +115,14 @@ impl Finding {
     /// A finding that has no fields to show.
     pub fn new(class: Class) -> Self {
         let remarks = Remarks::default();
-        Self { class, difference: None, remarks, notes: Vec::new(), failure: None }
+        Self {
+            class,
+            difference: None,
+            remarks,
+            notes: Vec::new(),
+            origins: Vec::new(),
+            failure: None,
+        }
     }
 
     /// The finding that an object could not be read, for this kind of failure and in these words.

@@ -51,7 +51,8 @@ pub fn sections(blocks: &[Block], extent: Extent) -> Vec<Section<'_>> {
             if !changes.iter().any(is_shared) {
                 return Some(Section::whole(block));
             }
-            let has_more_to_say = block.disruptive_verdict().is_some() || !block.notes.is_empty();
+            let has_more_to_say =
+                block.disruptive_verdict().is_some() || block.comments().next().is_some();
             (has_more_to_say || !changes.iter().all(is_shared)).then(|| {
                 let own =
                     block.body.only(changes.iter().map(|it| !is_shared(it)), Surroundings::All);

@@ -101,6 +101,8 @@ pub struct Forecast {
     pub failures: Vec<String>,
     /// If it is a hook, each turn at which it fires, with the event.
     pub firings: Option<Vec<(usize, &'static str)>>,
+    /// If it is a hook, the data that is lost when Helm makes it anew.
+    pub loss: Option<Verdict>,
 }
 
 impl Forecast {
@@ -117,13 +119,14 @@ impl Forecast {
             notes: Vec::new(),
             failures: Vec::new(),
             firings: None,
+            loss: None,
         }
     }
 
     /// What it costs whatever is excluded, if it changes or removes something.
     pub fn disruption(&self) -> Option<Disruption> {
-        let pair = self.pair.as_ref().filter(|_| self.operation.may_disrupt())?;
-        Some(judge(pair, &[]).disruption)
+        let pair = self.pair.as_ref().filter(|_| self.operation.may_disrupt());
+        Some(pair.map(|pair| judge(pair, &[])).or(self.loss.clone())?.disruption)
     }
 
     pub(super) fn assessment(&self, excludes: &[Path]) -> Option<Assessment<'_>> {
@@ -131,7 +134,10 @@ impl Forecast {
         Some(match self.firings {
             None => assessment,
             Some(_) => Assessment {
-                verdict: Verdict::new(Disruption::Unknown, "it is a hook, which is made anew"),
+                verdict: (self.loss.clone()).unwrap_or(Verdict::new(
+                    Disruption::Unknown,
+                    "it is a hook, which is made anew",
+                )),
                 is_cause_excluded: false,
                 configuration: None,
                 ..assessment

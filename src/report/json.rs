@@ -10,6 +10,7 @@ use super::block::{Action, Block};
 use super::budget::{self, Kept, Limit, Piece, TooFewTokens};
 use super::fold::Section;
 use super::plan::Firing;
+use super::reconcile::Reconcile;
 use super::risk::{self, Risk};
 use super::row::{Body, Mark};
 use super::units::Unit;
@@ -39,8 +40,14 @@ struct Document<'r> {
     /// under `--full`, `routine`. A preview has `retained`, `skipped`, `surviving` and `held`.
     #[serde(flatten)]
     asides: BTreeMap<&'static str, Vec<Object<'r>>>,
+    /// For drift, an entry for each drifted field of `objects`, unless origins were not asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reconcile: Option<Vec<&'r Reconcile>>,
     #[serde(flatten)]
     outlook: Option<Outlook<'r>>,
+    /// From `helm chant`, what else to know.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notes: Option<&'r [String]>,
     /// What could not be read. If there is any, the report is incomplete.
     errors: &'r [String],
     /// Disruptions that only excluded fields cause.
@@ -57,7 +64,6 @@ struct Outlook<'r> {
     hooks: &'r [Firing],
     /// Why it will fail, if it will.
     failures: &'r [String],
-    notes: &'r [String],
 }
 
 /// How many objects each thing happened to.
@@ -88,6 +94,8 @@ struct Object<'r> {
     /// How many changes a token budget left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     changes_left_out: Option<usize>,
+    #[serde(skip)]
+    origins: &'r [Reconcile],
 }
 
 /// A change that is yet to be made.
@@ -218,7 +226,10 @@ pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooF
         let releases = report.preamble.as_ref().map(|preamble| &preamble.releases[..]);
         let preview = report.preamble.as_ref().filter(|it| it.purpose == Purpose::Preview);
         let (hooks, failures) = (&report.hooks[..], &report.failures[..]);
-        let outlook = preview.map(|preamble| Outlook { hooks, failures, notes: &preamble.notes });
+        let outlook = preview.map(|_| Outlook { hooks, failures });
+        let notes = report.preamble.as_ref().map(|preamble| &preamble.notes[..]);
+        let reconcile = objects.iter().flat_map(|object: &Object| object.origins);
+        let reconcile = (report.purpose() == Some(Purpose::Drift)).then(|| reconcile.collect());
         let version = VERSION;
         text(&Document {
             version,
@@ -226,7 +237,9 @@ pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooF
             releases,
             objects,
             asides,
+            reconcile,
             outlook,
+            notes,
             errors,
             warnings,
             truncated,
@@ -316,6 +329,7 @@ fn object<'r>(block: &'r Block, leaves: &[Unit], most: usize) -> Object<'r> {
         notes: Some(&block.notes[..]).filter(|notes| !notes.is_empty()),
         changes: changes.by_ref().take(most).collect(),
         changes_left_out: Some(changes.count()).filter(|count| *count > 0),
+        origins: &block.origins()[..block.origins().len().min(most)],
     }
 }
 

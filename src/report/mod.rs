@@ -18,10 +18,12 @@ mod json;
 mod markdown;
 mod mask;
 mod options;
+mod origin;
 mod plain;
 mod plan;
 mod preamble;
 mod prompt;
+mod reconcile;
 mod remark;
 mod risk;
 mod row;
@@ -42,9 +44,12 @@ pub use finding::{Class, Finding, Inspection};
 pub use forecast::{Forecast, Operation, Ownership};
 pub use json::{json_schema, text as json_text};
 pub use options::{Format, Options};
+pub use origin::{Cause, Doubt, Edit, Layer, Origin, Place, Remedy, Setting, UnusedValue};
 pub use plan::plan_schema;
 pub use preamble::{Preamble, Purpose, ReleaseState};
 pub use prompt::prompt;
+#[cfg(feature = "cluster")]
+pub(crate) use reconcile::some_of;
 pub use remark::{Remark, Remarks, Side};
 pub use tokens::estimate_tokens;
 

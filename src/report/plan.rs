@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::block::Block;
 use super::json::{self, Change};
-use super::{Class, Operation, Ownership, ReleaseState, Report};
+use super::{Class, Operation, Ownership, ReleaseState, Report, UnusedValue};
 use crate::disruption::Disruption;
 use crate::yaml::Text;
 
@@ -26,6 +26,9 @@ struct Document<'r> {
     hooks: &'r [Firing],
     /// Why the upgrade will fail, if it will.
     failures: &'r [String],
+    /// The user's values that the chart does not declare, and that change nothing.
+    #[serde(rename = "unusedValues")]
+    unused_values: &'r [UnusedValue],
     /// What else to know of this plan.
     notes: &'r [String],
     /// What could not be read. If there is any, the plan is incomplete.
@@ -107,6 +110,7 @@ pub fn json(report: &Report) -> String {
         held: held.collect(),
         hooks: &report.hooks,
         failures: &report.failures,
+        unused_values: report.preamble.as_ref().map_or(&[], |preamble| &preamble.unused_values),
         notes: report.preamble.as_ref().map_or(&[], |preamble| &preamble.notes),
         errors: &report.errors,
         warnings: &report.warnings,

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Class, Report};
+use super::{Class, Report, UnusedValue};
 
 /// The opening of a report about releases. Its text is printed as it is.
 #[derive(Clone, Debug)]
@@ -16,6 +16,8 @@ pub struct Preamble {
     pub releases: Vec<ReleaseState>,
     /// What else the reader should know.
     pub notes: Vec<String>,
+    /// In a plan, the user's values that have no effect.
+    pub unused_values: Vec<UnusedValue>,
 }
 
 /// The kinds of report about releases.
@@ -72,6 +74,11 @@ impl Purpose {
 }
 
 impl Preamble {
+    /// One that only has a title.
+    pub fn new(purpose: Purpose, title: String) -> Self {
+        Self { purpose, title, releases: Vec::new(), notes: Vec::new(), unused_values: Vec::new() }
+    }
+
     pub(super) fn differs(&self) -> bool {
         self.releases.iter().any(|release| release.trouble.is_some())
     }
@@ -91,10 +98,14 @@ impl Report {
 
     /// The notes, the hooks, and what the two sides of the blocks are.
     pub(super) fn remarks(&self) -> Vec<String> {
-        let Some(Preamble { purpose, title, notes, .. }) = &self.preamble else {
+        let Some(Preamble { purpose, title, notes, unused_values, .. }) = &self.preamble else {
             return Vec::new();
         };
         let mut lines = notes.clone();
+        lines.extend(unused_values.iter().map(|UnusedValue { key, nearest }| {
+            let hint = nearest.as_ref().map(|name| format!("; did you mean {name}?"));
+            format!("the value {key} has no effect in this chart{}", hint.unwrap_or_default())
+        }));
         lines.extend(self.hooks.chunk_by(|a, b| a.event == b.event).map(|firings| {
             let names: Vec<&str> = firings.iter().map(|firing| firing.name.as_str()).collect();
             format!("{} hooks, in order: {}", firings[0].event, names.join(", "))

@@ -13,8 +13,8 @@ pub fn with_verdict(block: &Block) -> String {
     let mut comments = Vec::from_iter(block.verdict.as_ref().map(Verdict::to_string));
     comments.extend(block.found.as_ref().and_then(|found| Some(found.failure.as_ref()?.0.into())));
     for remark in Section::whole(block).ranked_leaves().iter().filter_map(|leaf| leaf.remark) {
-        let remark = remark.to_string();
-        if !comments.contains(&remark) {
+        let remark = remark.to_string().trim_start_matches(['!', ' ']).to_owned();
+        if !remark.is_empty() && !comments.contains(&remark) {
             comments.push(remark);
         }
     }

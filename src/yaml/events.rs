@@ -1,4 +1,4 @@
-//! Builds trees from libyaml's events. This is the only module that knows that library.
+//! Builds trees from libyaml's events.
 
 use std::io::{BufReader, Chain, Read, Repeat, Take};
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -7,6 +7,7 @@ mod json;
 mod node;
 mod outline;
 pub mod path;
+mod position;
 pub mod print;
 mod scalar;
 mod stream;
@@ -14,6 +15,7 @@ mod stream;
 pub use error::{Cause, ReadError};
 pub use json::{embedded_json, read_json};
 pub use node::{Map, Node, Text, Value};
+pub use position::{Position, Positions};
 pub use stream::{Reading, Stream, Unreadable, read_stream};
 
 /// The largest input that is read, in bytes.

@@ -1,4 +1,4 @@
-//! Scalars as one line of YAML that Kubernetes reads back to the same value, and in which nothing
+//! YAML that Kubernetes reads back to the same value, and in which nothing
 //! is invisible or can act on a terminal.
 
 use std::borrow::Cow;
@@ -16,6 +16,39 @@ pub fn one_line(node: &Node) -> Cow<'_, str> {
         Value::String(text) => string(text),
         Value::List(_) => if node.has_children() { "[…]" } else { "[]" }.into(),
         Value::Map(_) => if node.has_children() { "{…}" } else { "{}" }.into(),
+    }
+}
+
+/// All of `node` in block style.
+pub fn document(node: &Node) -> String {
+    let indented = |text: &str| {
+        text.lines()
+            .map(|line| format!("  {line}").trim_end().to_owned() + "\n")
+            .collect::<String>()
+    };
+    let entry = |(key, value): &(super::Text, Node)| match value.has_children() {
+        true => format!("{}:\n{}", string(key), indented(&document(value))),
+        false => format!("{}: {}", string(key), document(value)),
+    };
+    let item = |item: &Node| match item.has_children() {
+        true => indented(&document(item)).replacen("  ", "- ", 1),
+        false => format!("- {}", document(item)),
+    };
+    let is_tidy = |text: &str| {
+        text.split('\n').all(|line| !needs_escapes(line) && !line.ends_with(' '))
+            && !text.starts_with([' ', '\n'])
+    };
+    match node.value() {
+        Value::String(text) if text.contains('\n') && !text.ends_with("\n\n") && is_tidy(text) => {
+            format!("|{}\n{}", if text.ends_with('\n') { "" } else { "-" }, indented(text))
+        }
+        _ if !node.has_children() => format!("{}\n", one_line(node)),
+        _ => node
+            .entries_at(&[])
+            .iter()
+            .map(entry)
+            .chain(node.items_at(&[]).iter().map(item))
+            .collect(),
     }
 }
 

@@ -1,13 +1,13 @@
 //! `helm chant diff`.
 
 use super::gate::Gates;
+use super::origins::{OriginFlags, SourceFlags};
 use super::plan::{self, HELM_FLAGS, Question, Request};
 use super::session::{Findings, Session, release_name};
-use super::{Exit, Result};
+use super::{Exit, Result, drift};
 use crate::cli::settings::{Flags, Settings};
 use crate::cluster::Target;
 use crate::disruption::Assessment;
-use crate::drift::Survey;
 use crate::helm::UpgradeFlags;
 use crate::preview::Revisions;
 use crate::report::{Entry, Options, Preamble, Purpose};
@@ -15,6 +15,7 @@ use crate::report::{Entry, Options, Preamble, Purpose};
 const EXAMPLES: &str = "\
 Examples:
   helm chant diff web -n shop                  drift, and who caused it
+  helm chant diff web --source ./chart         the same, with the lines to edit
   helm chant diff -A --fail-on unclaimed       the same for every release
   helm chant diff web ./chart -f prod.yaml     what that upgrade would do
   helm chant diff web --revision 3,5           two stored revisions
@@ -45,10 +46,16 @@ pub struct Arguments {
     flags: Flags,
     #[command(flatten)]
     helm: UpgradeFlags,
+    #[command(flatten)]
+    sources: SourceFlags,
+    #[command(flatten)]
+    origins: OriginFlags,
 }
 
 pub async fn run(arguments: Arguments, target: &Target) -> Result<Exit> {
-    let Arguments { release, chart, revision, rollback, gates, flags, helm, .. } = arguments;
+    let Arguments {
+        release, chart, revision, rollback, gates, flags, helm, sources, origins, ..
+    } = arguments;
     let settings = Settings::resolve(flags)?;
     let question = chart.map(Question::Upgrade).or(rollback.map(Question::Rollback));
     if let (Some(release), Some(question)) = (&release, question) {
@@ -61,33 +68,21 @@ pub async fn run(arguments: Arguments, target: &Target) -> Result<Exit> {
     }
     let purpose = if revision.is_some() { Purpose::Revisions } else { Purpose::Drift };
     gates.check(purpose)?;
+    let drift = drift::Request {
+        release: release.as_deref(),
+        origins: &origins,
+        sources: &sources,
+        settings: &settings,
+    };
+    if sources.values_patch {
+        return Session::read(target, async |session| drift.print_values_patch(session).await)
+            .await;
+    }
     let findings = Session::read(target, async |session| match (&release, revision) {
         (Some(release), Some(numbers)) => compare(session, release, numbers, &settings).await,
-        _ => drift(session, release.as_deref(), &settings).await,
+        _ => drift.findings(session).await,
     });
     Ok(gates.exit(Findings::deliver(findings.await, purpose, &settings), &[]))
-}
-
-async fn drift(session: &Session, release: Option<&str>, settings: &Settings) -> Result<Findings> {
-    let mut histories = match release {
-        Some(name) => vec![session.release(name).await?],
-        None => session.store().histories(None, None).await?,
-    };
-    histories.retain(|history| !history.is_uninstalled());
-    let Survey { releases, objects, errors, secrets } =
-        Survey::of(&session.cluster, &session.store(), histories, &settings.options.excludes).await;
-    let settings = settings.knowing(&secrets);
-    let entries = (objects.iter())
-        .map(|it| settings.mask(|options| Entry::of_inspection(&it.inspection, options)))
-        .collect();
-    // The process is about to end, and freeing the trees would take a tenth of its time.
-    std::mem::forget(objects);
-    let title = match (release, &releases[..]) {
-        (Some(name), [state]) => format!("drift from {name} revision {}", state.compared_revision),
-        _ => "drift from each release".into(),
-    };
-    let preamble = Preamble { purpose: Purpose::Drift, title, releases, notes: Vec::new() };
-    Ok(Findings { entries, errors, preamble })
 }
 
 async fn compare(
@@ -112,9 +107,7 @@ async fn compare(
     }
     entries.swap(0, 1);
     let title = format!("{release} revision {old} to {new}");
-    let preamble =
-        Preamble { purpose: Purpose::Revisions, title, releases: Vec::new(), notes: Vec::new() };
-    Ok(Findings { entries, errors, preamble })
+    Ok(Findings { entries, errors, preamble: Preamble::new(Purpose::Revisions, title) })
 }
 
 fn revisions(text: &str) -> std::result::Result<(u32, Option<u32>), std::num::ParseIntError> {

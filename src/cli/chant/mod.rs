@@ -2,9 +2,12 @@
 
 mod describe;
 mod diff;
+mod drift;
 mod gate;
 mod globals;
+mod interrupt;
 mod list;
+mod origins;
 mod plan;
 mod review;
 mod session;
@@ -15,6 +18,7 @@ use std::error::Error;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
 
 use super::settings::ArtifactFlags;
@@ -71,7 +75,13 @@ pub fn main() -> ExitCode {
             None => fail("an internal fault"),
         },
         // clap would exit with 2, which here means differences.
-        Err(error) => {
+        Err(mut error) => {
+            // After a forgotten `--set`, the argument is a value.
+            if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidArg)
+                && let Some((key, _)) = word.split_once('=')
+            {
+                error.insert(ContextKind::InvalidArg, ContextValue::String(format!("{key}=***")));
+            }
             _ = error.print();
             if error.use_stderr() { fail("the arguments are wrong") } else { Exit::Done }
         }

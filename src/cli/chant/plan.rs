@@ -1,11 +1,13 @@
 //! `helm chant plan`, and the previews of `helm chant diff`, which are the same prediction.
 
 use super::gate::Gates;
+use super::interrupt::unless_interrupted;
 use super::session::{Findings, Session, release_name};
 use super::{Exit, Result};
 use crate::cli::settings::{Flags, Settings};
 use crate::cluster::Target;
-use crate::helm::{Chart, Secrets, UpgradeFlags};
+use crate::helm::{Capabilities, Chart, Secrets, UpgradeFlags};
+use crate::origin::unused_values;
 use crate::preview::Proposal;
 use crate::report::{Entry, Forecast, Format, Operation, Preamble, Purpose};
 
@@ -90,7 +92,8 @@ pub async fn answer(
     let mut forecasts = Vec::new();
     let findings = Session::read(target, async |session| {
         let (preamble, secrets);
-        (forecasts, preamble, secrets) = predict(session, &request, settings).await?;
+        (forecasts, preamble, secrets) =
+            unless_interrupted(predict(session, &request, settings)).await??;
         let settings = settings.knowing(&secrets);
         let entries = forecasts.iter().filter(|forecast| {
             // What makes the upgrade fail is never left out.
@@ -110,11 +113,10 @@ async fn predict(
     settings: &Settings,
 ) -> Result<(Vec<Forecast>, Preamble, Secrets)> {
     let (cluster, helm, store) = (&session.cluster, &session.helm, &session.store());
+    let chart =
+        |reference| Chart { helm, namespace: session.namespace(), release, reference, flags };
     let proposal = match question {
-        Question::Upgrade(reference) => {
-            let chart = Chart { helm, namespace: session.namespace(), release, reference, flags };
-            Proposal::upgrade(cluster, store, chart).await?
-        }
+        Question::Upgrade(reference) => Proposal::upgrade(cluster, store, chart(reference)).await?,
         Question::Rollback(revision) => {
             let history = session.history(release).await?;
             Proposal::rollback((cluster, flags), (helm, store), &history, *revision).await?
@@ -137,8 +139,15 @@ async fn predict(
         };
         notes.extend((!unlisted.is_empty()).then(note));
     }
+    let unused_values = match (question, purpose) {
+        (Question::Upgrade(reference), Purpose::Plan) => {
+            unused_values(chart(reference), &Capabilities::of(cluster).await?, &proposal.release)
+                .await
+        }
+        _ => Vec::new(),
+    };
     let (title, releases) = (proposal.title.clone(), Vec::from_iter(proposal.state.clone()));
     let secrets = proposal.secrets();
     std::mem::forget(proposal);
-    Ok((forecasts, Preamble { purpose: *purpose, title, releases, notes }, secrets))
+    Ok((forecasts, Preamble { purpose: *purpose, title, releases, notes, unused_values }, secrets))
 }

@@ -43,12 +43,7 @@ impl Findings {
         let Self { entries, errors, preamble } = findings.unwrap_or_else(|error| Self {
             entries: Vec::new(),
             errors: vec![error.to_string()],
-            preamble: Preamble {
-                purpose,
-                title: String::new(),
-                releases: Vec::new(),
-                notes: Vec::new(),
-            },
+            preamble: Preamble::new(purpose, String::new()),
         });
         settings.deliver(entries, errors, Some(preamble))
     }

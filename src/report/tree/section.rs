@@ -95,7 +95,7 @@ fn write_notes(out: &mut String, section: &Section) {
     if section.owner().is_some_and(|block| !section.body.differs() && block.body.differs()) {
         out.push_str("# its changes are shared with other objects\n");
     }
-    for note in section.owner().into_iter().flat_map(|block| &block.notes) {
-        out.extend(["# ", note, "\n"]);
+    for note in section.owner().into_iter().flat_map(Block::comments) {
+        out.extend(["# ", &note, "\n"]);
     }
 }

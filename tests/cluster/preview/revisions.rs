@@ -7,7 +7,7 @@ use crate::support::release::Release;
 fn revisions_differ_in_chart_values_and_objects_without_showing_a_secret() {
     let release = Release { namespace: Namespace::new(), helm: "helm4" };
     release.write_chart(
-        &APP.replace("walnut", "'db://{{ .Values.login }}'")
+        &APP.replace("walnut", "'db://{{ .Values.login | upper }}'")
             .replace("web:1", "web:{{ .Values.tag }}"),
     );
     release.run_helm("install web chart --set login=almond,tag=a").exits(0);

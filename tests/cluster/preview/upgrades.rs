@@ -180,3 +180,75 @@ fn an_empty_default_in_a_schema_is_a_change_and_an_empty_description_is_none() {
         release.chant("diff web chart --detailed-exitcode").exits(2).shows(" default: \"\"");
     }
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_null_that_the_server_stores_as_an_empty_string_is_a_change() {
+    let release = Release::install(Namespace::new(), "helm4", APP);
+    let chart = APP.replace("login: walnut", "login: null");
+    release.write_chart(
+        &chart.replace("metadata: {labels: {app: web}}", "metadata: {labels: {app: web, a: null}}"),
+    );
+    release
+        .chant("diff web chart --fail-on rolling")
+        .exits(2)
+        .shows(" a: \"\"\n")
+        .shows("+  login: '*** (after)'");
+    release.run_helm("upgrade web chart").exits(0);
+    release.chant("diff web chart").prints("# 4 unchanged\n");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_mistyped_value_fails_the_preview_as_it_fails_the_upgrade() {
+    for (right, wrong, words) in [
+        ("login: walnut", "login: 123456", "stringData.login must be a string"),
+        ("replicas: 2", "replicas: two", "spec.replicas must be a whole number"),
+        ("stringData: {", "data: {a: '%'}\nstringData: {", "data.a must be base64"),
+        ("metadata: {labels: {app: web}}", "metadata: {labels: {app: new}}", "would not match"),
+    ] {
+        for release in Release::under_each_helm(APP) {
+            release.write_chart(&APP.replace(right, wrong));
+            release
+                .chant("diff web chart --fail-on conflict")
+                .exits(2)
+                .shows(words)
+                .lacks("123456");
+            release.run_helm("upgrade web chart").exits(1);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_second_item_with_the_same_key_is_patched_as_helm_3_does_it() {
+    let release = Release::install(Namespace::new(), "helm3", APP);
+    release.write_chart(
+        &APP.replace("{name: ZONE, value: eu}", "{name: ZONE, value: eu}, {name: ZONE, value: us}"),
+    );
+    release.chant("diff web chart --detailed-exitcode").exits(0);
+    release.run_helm("upgrade web chart").exits(0);
+    release.kubectl(&["get", "deployment/web", "-o=jsonpath={.metadata.generation}"]).prints("1");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_hook_that_helm_deletes_with_its_data_closes_the_destroy_gate() {
+    let claim = "
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data, annotations: {helm.sh/hook: 'pre-install,pre-upgrade'}}
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+";
+    let release = Release::install(Namespace::new(), "helm3", claim);
+    release.chant("plan web chart --fail-on destroy").exits(2).shows("--- # effect, destroy");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_password_that_is_taken_for_yaml_or_for_an_argument_is_not_quoted() {
+    let release = Release::install(Namespace::new(), "helm4", APP);
+    release.write_chart(&APP.replace("walnut", "{{ .Values.pw }}"));
+    release.chant("diff web chart --set pw=*pecan").exits(1).says("unknown anchor").lacks("pecan");
+    release.chant("diff web chart pw=pecan").exits(1).says("pw=***").lacks("pecan");
+}
