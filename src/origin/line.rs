@@ -51,6 +51,11 @@ impl<'l> Line<'l> {
             || self.words_of(code).is_built_in()
     }
 
+    /// Whether its value is a digest of other content.
+    pub fn is_checksum(&self) -> bool {
+        self.hints().calls(&["sha1sum", "sha256sum", "sha512sum", "adler32sum"])
+    }
+
     /// The line in its value that is exactly `text`.
     pub fn find(&self, text: &str) -> Option<Self> {
         let extent = self.extent();

@@ -14,7 +14,6 @@ use crate::yaml::{Node, Value};
 
 /// How many switches or lists to try for one field.
 const MAX_ATTEMPTS: usize = 8;
-const DIGESTS: &[&str] = &["sha1sum", "sha256sum", "sha512sum", "adler32sum"];
 
 pub enum Conclusion<'l> {
     Value(Found),
@@ -71,7 +70,7 @@ impl Search<'_> {
         if hints.calls(&["lookup"]) {
             return Some(Conclusion::Unknown(Doubt::LookedUp));
         }
-        if hints.calls(DIGESTS) {
+        if line.as_ref().is_some_and(Line::is_checksum) {
             return Some(Conclusion::Unknown(Doubt::Checksum));
         }
         let (text, name) =

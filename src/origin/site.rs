@@ -66,10 +66,12 @@ impl Site {
     ) -> Self {
         let mut numbered = shared.filter(|it| it.has(fields));
         if numbered.is_none() {
-            numbered = Numbered::render(lab, &[path], fields).await.filter(|it| it.has(fields));
+            numbered = Numbered::render(lab, &[path], fields).await;
         }
         let mut part = stage(lab.part(&[path])).ok();
-        if let (Some(stage), None) = (&part, &numbered) {
+        if let Some(stage) = &part
+            && !numbered.as_ref().is_some_and(|it| it.has(fields))
+        {
             let render = lab.render(stage, &Node::empty_map()).await.unwrap_or_default();
             part = part.filter(|_| fields.iter().all(|field| field.is_declared_in(&render)));
         }
@@ -90,7 +92,9 @@ impl Site {
             };
             // An item in a flow list has no number of its own.
             let list = &address[..address.iter().rposition(|step| step.as_key().is_some())? + 1];
-            Line::at(marks.spot(*own(address).or_else(|| own(list))?)?, &lab.library)
+            let line = Line::at(marks.spot(*own(address).or_else(|| own(list))?)?, &lab.library)?;
+            // The numbers change the checksum of a numbered template, and must change nothing else.
+            (field.is_declared_in(render) || line.is_checksum()).then_some(line)
         };
         field.witnesses().into_iter().map(|address| (address.clone(), line(&address))).collect()
     }

@@ -40,6 +40,7 @@ metadata:
 spec:
 -  replicas: 2
 +  replicas: 5  # by kubectl (scale)
+# spec.replicas: direct at web/templates/all.yaml:8; change it there
 # 1 missing, 1 drifted, 2 unchanged; fields: 1 routine
 ";
         release.chant("diff web").exits(0).prints(&expected.replace("NS", &release.name));
