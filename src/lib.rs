@@ -5,20 +5,23 @@
 
 pub mod cli;
 #[cfg(feature = "cluster")]
-pub mod cluster;
+mod cluster;
 pub mod diff;
 pub mod disruption;
 #[cfg(feature = "cluster")]
-pub mod drift;
+mod drift;
 #[cfg(feature = "cluster")]
-pub mod helm;
-pub mod input;
+mod helm;
+mod input;
 pub mod kinds;
-pub mod merge;
 #[cfg(feature = "cluster")]
-pub mod origin;
+mod lifecycle;
+#[cfg(feature = "cluster")]
+mod merge;
+#[cfg(feature = "cluster")]
+mod origin;
 mod parallel;
 #[cfg(feature = "cluster")]
-pub mod preview;
+mod preview;
 pub mod report;
 pub mod yaml;

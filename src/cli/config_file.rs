@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::stored::SettingError;
 use crate::yaml::{self, Node, Reading, print};
 
-const FILE_NAME: &str = "chant.yaml";
+pub const FILE_NAME: &str = "chant.yaml";
 
 /// The settings that a file holds.
 pub struct ConfigFile {
@@ -15,10 +15,9 @@ pub struct ConfigFile {
 }
 
 impl ConfigFile {
-    /// The file that `HELM_DIFF_CONFIG` names, or else the nearest `chant.yaml`, if it has settings.
+    /// The file at [`path`], if it has settings.
     pub fn find(known_keys: &[&str]) -> Result<Option<Self>, SettingError> {
-        let named = std::env::var_os("HELM_DIFF_CONFIG").filter(|path| !path.is_empty());
-        let Some(path) = named.map(PathBuf::from).or_else(nearest) else { return Ok(None) };
+        let Some(path) = path() else { return Ok(None) };
         let name = print::harmless(&path.to_string_lossy()).into_owned();
         let error = |problem: String| SettingError { origin: name.clone(), problem };
 
@@ -43,6 +42,12 @@ impl ConfigFile {
         }
         Ok(Some(Self { name, root }))
     }
+}
+
+/// The file that `HELM_DIFF_CONFIG` names, or else the nearest `chant.yaml`.
+pub fn path() -> Option<PathBuf> {
+    let named = std::env::var_os("HELM_DIFF_CONFIG").filter(|path| !path.is_empty());
+    named.map(PathBuf::from).or_else(nearest)
 }
 
 /// The nearest `chant.yaml` from the working folder up to the repository's root. Outside a

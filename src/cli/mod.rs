@@ -9,3 +9,6 @@ mod output;
 mod settings;
 mod stored;
 mod streams;
+
+#[cfg(feature = "cluster")]
+pub use settings::config_schema;

@@ -23,15 +23,29 @@ const ARTIFACT_DIR: &str = "helm_diff_artifact_dir";
 const AI_REVIEW: &str = "helm_diff_ai_review";
 pub const REVIEW_MAX_TOKENS: &str = "pipeline_review_max_tokens";
 const KEYS: &[&str] = &[
-    EXCLUDE_PATHS, INCLUDE_PATHS, MASK_PATHS, CONTEXT, COLOR, FORMAT, FULL, MAX_TOKENS, ARTIFACT,
-    ARTIFACT_DIR, AI_REVIEW, REVIEW_MAX_TOKENS,
+    EXCLUDE_PATHS,
+    INCLUDE_PATHS,
+    MASK_PATHS,
+    CONTEXT,
+    COLOR,
+    FORMAT,
+    FULL,
+    MAX_TOKENS,
+    ARTIFACT,
+    ARTIFACT_DIR,
+    AI_REVIEW,
+    REVIEW_MAX_TOKENS,
+    "stack",
+    "remote",
+    "environments",
+    "exec_credential_plugins",
 ];
 
 const DEFAULT_EXCLUDES: &str = "metadata.generation,metadata.resourceVersion";
 const DEFAULT_INCLUDES: &str = "apiVersion,kind,metadata.name,metadata.namespace";
 
 /// The flags of every command that prints a diff.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Flags {
     /// Leave this path out of the comparison; repeatable
     #[arg(long, value_name = "PATH")]
@@ -51,6 +65,9 @@ pub struct Flags {
     /// The format [default: tree]
     #[arg(short, long, value_name = "FORMAT")]
     output: Option<Format>,
+    /// The same as --output json
+    #[arg(long, conflicts_with = "output")]
+    json: bool,
     /// Shorten nothing: a block for every object, and every value whole
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, value_name = "BOOL")]
     full: Option<bool>,
@@ -64,7 +81,7 @@ pub struct Flags {
     show_secrets: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct ArtifactFlags {
     /// Also write helm_diff_NAME.txt, for `helm chant review`
     #[arg(long, value_name = "NAME")]
@@ -97,10 +114,12 @@ impl Settings {
         let options = Options {
             excludes: [excludes(&stored)?, flags.exclude].concat(),
             includes: [stored.paths(INCLUDE_PATHS, DEFAULT_INCLUDES)?, flags.include].concat(),
-            masks: [stored.paths(MASK_PATHS, "")?, flags.mask].concat(),
+            masks: [masks(&stored)?, flags.mask].concat(),
             secrets: Vec::new(),
             context: stored.unless(flags.context, CONTEXT, count)?.unwrap_or(0),
-            format: stored.unless(flags.output, FORMAT, choice)?.unwrap_or_default(),
+            format: stored
+                .unless(flags.json.then_some(Format::Json).or(flags.output), FORMAT, choice)?
+                .unwrap_or_default(),
             full: stored.unless(flags.full, FULL, switch)?.unwrap_or(false),
             show_secrets: flags.show_secrets,
         };
@@ -156,7 +175,34 @@ pub fn excludes(stored: &Stored) -> Result<Vec<Path>, SettingError> {
     Ok([stored.paths(EXCLUDE_PATHS, DEFAULT_EXCLUDES)?, holders].concat())
 }
 
+pub fn masks(stored: &Stored) -> Result<Vec<Path>, SettingError> {
+    stored.paths(MASK_PATHS, "")
+}
+
 pub fn artifact_folder(stored: &Stored, given: Option<PathBuf>) -> Result<PathBuf, SettingError> {
     let folder = stored.unless(given, ARTIFACT_DIR, |text| Ok(text.into()))?;
     Ok(folder.unwrap_or_else(std::env::temp_dir))
+}
+
+/// The JSON Schema of `chant.yaml`.
+#[cfg(feature = "cluster")]
+pub fn config_schema() -> String {
+    use serde_json::json;
+    let paths = json!({"type": ["array", "string", "null"], "items": {"type": "string"}});
+    let count = json!({"type": "integer", "minimum": 0});
+    let (switch, text) = (json!({"type": "boolean"}), json!({"type": "string"}));
+    let settings = [
+        (&[EXCLUDE_PATHS, INCLUDE_PATHS, MASK_PATHS][..], paths),
+        (&[CONTEXT, MAX_TOKENS, REVIEW_MAX_TOKENS], count),
+        (&[FULL, AI_REVIEW], switch),
+        (&[ARTIFACT, ARTIFACT_DIR], text),
+        (&[COLOR], json!({"enum": ["auto", "always", "never", true, false]})),
+        (&[FORMAT], json!({"enum": ["tree", "json", "markdown", "unified", "summary"]})),
+    ];
+    let mut schema = crate::lifecycle::Stack::schema();
+    for (keys, of_value) in settings {
+        keys.iter().for_each(|key| schema["properties"][key] = of_value.clone());
+    }
+    schema["additionalProperties"] = false.into();
+    crate::report::json_text(&schema)
 }

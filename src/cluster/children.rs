@@ -45,7 +45,7 @@ pub struct Children {
 
 impl Cluster {
     /// The descendants of the `objects` that have these `uid`s, in the namespaces of those.
-    pub async fn children(&self, objects: &[(&Identity, &Text)]) -> Children {
+    pub async fn children(&self, objects: &[(&Identity, Text)]) -> Children {
         let mut namespaces: Vec<&Text> = objects.iter().map(|(it, _)| &it.namespace).collect();
         namespaces.retain(|namespace| !namespace.is_empty());
         namespaces.sort();
@@ -71,9 +71,9 @@ impl Cluster {
                 }
             }
         }
-        let mut seen: HashSet<Text> = objects.iter().map(|&(_, uid)| uid.clone()).collect();
+        let mut seen: HashSet<Text> = objects.iter().map(|(_, uid)| uid.clone()).collect();
         let mut owners: Vec<_> =
-            objects.iter().rev().map(|&(it, uid)| (it.clone(), uid.clone())).collect();
+            objects.iter().rev().map(|(it, uid)| ((*it).clone(), uid.clone())).collect();
         while let Some((owner, uid)) = owners.pop() {
             for (identity, uid, queried) in by_owner.remove(&uid).unwrap_or_default() {
                 if seen.insert(uid.clone()) {

@@ -7,7 +7,7 @@ use kube::Config;
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 
 use super::credential::{self, CredentialKind};
-use super::{Reason, Unobserved};
+use super::{Binding, Reason, Unobserved};
 
 /// What overrides the kubeconfig. Each field is one of Helm's global flags.
 #[derive(Clone, Default)]
@@ -25,6 +25,8 @@ pub struct Target {
     pub skips_tls_verify: bool,
     /// How long one request may take.
     pub timeout: Duration,
+    /// What an environment demands, if the connection is for one.
+    pub binding: Option<Binding>,
 }
 
 /// Where a connection leads, and as whom. It holds no credential.
@@ -44,6 +46,8 @@ pub(super) async fn configure(target: &Target) -> Result<(Config, Session), Unob
     let kubeconfig = read_kubeconfig(target)?;
     let context = target.context.clone().or(kubeconfig.current_context.clone());
     let context = context.filter(|name| !name.is_empty());
+    let binding = target.binding.as_ref();
+    binding.map_or(Ok(()), |it| it.check_context(target, context.as_deref())).map_err(unusable)?;
     let server = target.server.as_deref().map(server_url).transpose()?;
     let mut config = match (&context, &server) {
         (Some(context), _) => of_context(kubeconfig, context).await?,
@@ -60,6 +64,7 @@ pub(super) async fn configure(target: &Target) -> Result<(Config, Session), Unob
     config.tls_server_name = target.tls_server_name.clone().or(config.tls_server_name);
 
     let user = &mut config.auth_info;
+    binding.map_or(Ok(()), |binding| binding.check_programs(user))?;
     if let Some(token) = &target.token {
         (user.token, user.token_file) = (Some(token.as_str().into()), None);
         (user.exec, user.auth_provider, user.username) = (None, None, None);

@@ -91,7 +91,8 @@ fn command(program: &str, exec: &ExecConfig) -> Command {
         "spec": {"interactive": is_interactive, "cluster": cluster},
     });
     let variables = exec.env.iter().flatten();
-    let mut command = Command::new(program);
+    // As in client-go, a `PATH` among its variables has no say in which program it is.
+    let mut command = Command::new(which::which(program).unwrap_or(program.into()));
     command
         .args(exec.args.iter().flatten())
         .envs(variables.filter_map(|it| Some((it.get("name")?, it.get("value")?))))

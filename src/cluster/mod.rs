@@ -1,5 +1,6 @@
 //! Reads a cluster. Nothing here can change one, and every read that fails says why.
 
+mod binding;
 mod children;
 mod client;
 mod connection;
@@ -10,6 +11,7 @@ mod pages;
 mod transport;
 mod unobserved;
 
+pub use binding::Binding;
 pub use children::{Child, Children};
 pub use connection::{Session, Target};
 pub use credential::CredentialKind;

@@ -38,6 +38,16 @@ pub enum Presence {
     Unobserved(Unobserved),
 }
 
+impl Presence {
+    /// The object, if it is there.
+    pub fn into_live(self) -> Option<Node> {
+        match self {
+            Self::Live(live) => Some(live),
+            Self::Absent | Self::Unobserved(_) => None,
+        }
+    }
+}
+
 /// An object to read, with where it should be.
 struct Wanted<'a> {
     place: usize,

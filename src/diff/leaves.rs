@@ -2,7 +2,7 @@
 
 use super::{Change, Child, Detail};
 use crate::kinds::{Field, ItemKey};
-use crate::yaml::path::Step;
+use crate::yaml::path::{Cursor, Path, Step};
 use crate::yaml::{Node, Value};
 
 /// A value or a list item that differs. A mapping that came or went counts as its entries.
@@ -62,6 +62,26 @@ impl Leaf {
         })
     }
 
+    /// Whether it lies at or below any of `paths`. `old` is the root of the old side.
+    pub fn is_within(&self, paths: &[Path], old: &Node) -> bool {
+        let (mut cursor, mut items) = (Cursor::new(paths, old), self.items.iter());
+        let mut list = Some(old);
+        for step in &self.steps {
+            if cursor.is_match() {
+                break;
+            }
+            (cursor, list) = match (step, step.as_key().map_or_else(|| items.next(), |_| None)) {
+                (Step::Key(key), _) => (cursor.key(key), list.and_then(|node| node.get(key))),
+                (_, Some(item)) => {
+                    let place = place_of(step, list).unwrap_or(usize::MAX);
+                    (cursor.item(place, item), list.and_then(|it| it.as_list()?.get(place)))
+                }
+                _ => return false,
+            };
+        }
+        cursor.is_match()
+    }
+
     /// The field that it is or is an item of, in an object of the built-in `kind`.
     pub fn field<'a>(&'a self, kind: &'a str) -> Field<'a> {
         let mut keys = self.keys().rev();
@@ -69,6 +89,13 @@ impl Leaf {
         let is_in_schema = self.keys().rev().skip(1).any(|it| it == "openAPIV3Schema");
         Field { kind, parent, key, item: self.items.last(), is_in_schema }
     }
+}
+
+/// Where the item that `step` names stands in `list`.
+fn place_of(step: &Step, list: Option<&Node>) -> Option<usize> {
+    let path = [Path { scope: None, steps: vec![step.clone()] }];
+    let cursor = Cursor::new(&path, list?);
+    list?.as_list()?.iter().enumerate().position(|(place, it)| cursor.item(place, it).is_match())
 }
 
 impl Change {

@@ -8,7 +8,7 @@
 //! A field that was handed over is held, whoever holds it.
 
 use super::deviations::Deviation;
-use super::hand_over::HandOver;
+use super::hand_over::{HandOver, HeldField};
 use super::routine::is_routine;
 use crate::diff::Leaf;
 use crate::kinds::{
@@ -30,6 +30,8 @@ pub struct Evidence<'a> {
     pub autoscaler: Option<&'a str>,
     /// The object in each revision that Helm began and did not finish, the newest first.
     pub unfinished: &'a [Unfinished],
+    /// What `chant.yaml` hands over in the object's release.
+    pub held: &'a [HeldField],
 }
 
 /// An object as an unfinished revision declares it, in the form that the server stores.
@@ -60,7 +62,7 @@ impl<'a> Classifier<'a> {
         live: &'a Node,
         evidence: Evidence<'a>,
     ) -> Self {
-        let hand_over = HandOver::of(declared, evidence.autoscaler);
+        let hand_over = HandOver::of(declared, evidence.autoscaler, evidence.held);
         let (built_in_kind, holders) = (identity.built_in_kind(), Holders::of(live));
         Self { built_in_kind, declared, live, holders, hand_over, evidence }
     }
@@ -97,8 +99,7 @@ impl<'a> Classifier<'a> {
         if let (Some(kind), None, Some(live)) = (self.built_in_kind, &leaf.old, &leaf.new) {
             leaf.new = Some(leaf.field(kind).without_defaults(live));
         }
-        let remark =
-            Remark { holders: holding.holders, notes: Vec::from_iter(note), live: Side::New };
+        let remark = Remark::new(holding.holders, Vec::from_iter(note), Side::New);
         Some(Deviation { leaf, class, remark })
     }
 

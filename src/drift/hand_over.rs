@@ -1,8 +1,10 @@
 //! Fields that a chart declares and then leaves to someone else.
 
+use std::slice::from_ref;
+
 use crate::diff::Leaf;
 use crate::kinds::{Holder, Holding};
-use crate::yaml::path::{self, Cursor, Path, PathError, Step};
+use crate::yaml::path::{self, Cursor, Path, PathError};
 use crate::yaml::{Node, print};
 
 /// Only the chart's own annotation counts, or whoever edits a field could also excuse it.
@@ -10,20 +12,43 @@ const ANNOTATION: &str = "chant/held-elsewhere";
 /// Charts declare these for a `caBundle` that is to be injected: nothing, or one line break.
 const PLACEHOLDERS: &[&str] = &["", "Cg=="];
 
+/// A field that `chant.yaml` hands over.
+#[derive(Clone, Debug)]
+pub struct HeldField {
+    /// The release that it is in, as `namespace/name`.
+    pub release: String,
+    /// Where it is.
+    pub path: Path,
+    /// To whom and why.
+    pub note: String,
+}
+
+impl HeldField {
+    /// Those of `fields` that are in `release`.
+    pub fn in_release(fields: &[Self], release: &str) -> Vec<Self> {
+        fields.iter().filter(|field| field.release == release).cloned().collect()
+    }
+}
+
 pub struct HandOver<'a> {
     declared: &'a Node,
     paths: Vec<Path>,
     autoscaler: Option<&'a str>,
+    held: &'a [HeldField],
 }
 
 impl<'a> HandOver<'a> {
-    pub fn of(declared: &'a Node, autoscaler: Option<&'a str>) -> Self {
-        Self { declared, paths: annotated(declared).flatten().collect(), autoscaler }
+    pub fn of(declared: &'a Node, autoscaler: Option<&'a str>, held: &'a [HeldField]) -> Self {
+        Self { declared, paths: annotated(declared).flatten().collect(), autoscaler, held }
     }
 
     /// Why `leaf` is someone else's to change, if it is.
     pub fn reason(&self, leaf: &Leaf, holding: &Holding) -> Option<String> {
-        if self.covers(leaf) {
+        let covers = |field: &&HeldField| leaf.is_within(from_ref(&field.path), self.declared);
+        if let Some(field) = self.held.iter().find(covers) {
+            return Some(field.note.clone());
+        }
+        if leaf.is_within(&self.paths, self.declared) {
             return Some(format!("handed over by {ANNOTATION}"));
         }
         leaf.new.as_ref()?;
@@ -45,32 +70,13 @@ impl<'a> HandOver<'a> {
             _ => None,
         }
     }
-
-    fn covers(&self, leaf: &Leaf) -> bool {
-        let (mut cursor, mut items) = (Cursor::new(&self.paths, self.declared), leaf.items.iter());
-        let mut list = Some(self.declared);
-        for step in &leaf.steps {
-            if cursor.is_match() {
-                break;
-            }
-            (cursor, list) = match (step, step.as_key().map_or_else(|| items.next(), |_| None)) {
-                (Step::Key(key), _) => (cursor.key(key), list.and_then(|node| node.get(key))),
-                (_, Some(item)) => {
-                    let place = place_of(step, list).unwrap_or(usize::MAX);
-                    (cursor.item(place, item), list.and_then(|it| it.as_list()?.get(place)))
-                }
-                _ => return false,
-            };
-        }
-        cursor.is_match()
-    }
 }
 
 /// What is odd about the hand-overs of `declared`: a path that is none, or that leads nowhere.
-pub fn doubts(declared: &Node, live: &Node) -> Vec<String> {
+pub fn doubts(declared: &Node, live: &Node, held: &[HeldField]) -> Vec<String> {
     let doubt = |path: Result<Path, PathError>| match path {
         Ok(path) => {
-            let rest = Cursor::new(std::slice::from_ref(&path), live).remove_from(live);
+            let rest = Cursor::new(from_ref(&path), live).remove_from(live);
             (rest.as_ref() == Some(live)).then(|| {
                 let path = print::harmless(&path.to_string()).into_owned();
                 format!("suspicious: {path} is handed over, but has no live value")
@@ -78,19 +84,18 @@ pub fn doubts(declared: &Node, live: &Node) -> Vec<String> {
         }
         Err(error) => Some(format!("suspicious: in {ANNOTATION}, {error}")),
     };
-    annotated(declared).filter_map(doubt).collect()
+    // A path that names no object cannot be expected in each.
+    let names_it = |path: &&Path| {
+        let object = [Path { scope: path.scope.clone(), steps: Vec::new() }];
+        path.scope.is_some() && Cursor::new(&object, live).is_match()
+    };
+    let held = held.iter().map(|field| &field.path).filter(names_it);
+    annotated(declared).chain(held.cloned().map(Ok)).filter_map(doubt).collect()
 }
 
 fn annotated(declared: &Node) -> impl Iterator<Item = Result<Path, PathError>> {
     let text = declared.str_at(&["metadata", "annotations", ANNOTATION]).unwrap_or_default();
     text.lines().flat_map(path::split_list).map(str::parse)
-}
-
-/// Where the item that `step` names stands in the declared `list`.
-fn place_of(step: &Step, list: Option<&Node>) -> Option<usize> {
-    let path = [Path { scope: None, steps: vec![step.clone()] }];
-    let cursor = Cursor::new(&path, list?);
-    list?.as_list()?.iter().enumerate().position(|(place, it)| cursor.item(place, it).is_match())
 }
 
 /// Anyone can scale, so an autoscaler is told by not being kubectl.

@@ -9,7 +9,8 @@ mod routine;
 mod survey;
 
 pub(crate) use classify::Evidence;
-pub(crate) use deviations::Deviations;
+pub use deviations::{Deviation, Deviations};
 pub(crate) use evidence::autoscaler;
+pub use hand_over::HeldField;
 pub use object::Checked;
-pub use survey::{Expectation, Survey};
+pub use survey::{Expectation, Survey, Terms};

@@ -3,6 +3,7 @@
 use futures_util::future::{join_all, try_join_all};
 use futures_util::{StreamExt, stream};
 
+use super::HeldField;
 use super::object::{Check, Checked};
 use crate::cluster::Cluster;
 use crate::helm::{
@@ -21,6 +22,15 @@ pub struct Expectation {
     pub manifest: Manifest,
     /// What each unfinished one declares, the newest first.
     pub unfinished: Vec<(u32, Manifest)>,
+}
+
+/// What the user does not count as drift.
+#[derive(Clone, Copy)]
+pub struct Terms<'a> {
+    /// The paths that are not compared.
+    pub excludes: &'a [Path],
+    /// The fields that are someone else's.
+    pub held: &'a [HeldField],
 }
 
 /// Some releases, held against the cluster.
@@ -65,12 +75,12 @@ impl Expectation {
 }
 
 impl Survey {
-    /// Checks the releases of `histories`, outside `excludes`. One that fails spoils no other.
+    /// Checks the releases of `histories`. One that fails spoils no other.
     pub async fn of(
         cluster: &Cluster,
         store: &Store<'_>,
         histories: Vec<History>,
-        excludes: &[Path],
+        terms: Terms<'_>,
     ) -> Self {
         let mut survey = Self::default();
         let mut expectations = Vec::new();
@@ -96,11 +106,11 @@ impl Survey {
             let faults = manifest.faults.iter();
             survey.errors.extend(faults.map(|it| format!("release {history}: its manifest: {it}")));
             let check =
-                |(declared, only_in)| Check { cluster, expectation, excludes, declared, only_in };
+                |(declared, only_in)| Check { cluster, expectation, terms, declared, only_in };
             checks.extend(expectation.objects().into_iter().map(check));
         }
         // An excluded kind is not even read, so it needs no rights.
-        checks.retain(|check| !Cursor::new(excludes, &check.declared.root).is_match());
+        checks.retain(|check| !Cursor::new(terms.excludes, &check.declared.root).is_match());
         let wanted: Vec<_> =
             checks.iter().map(|it| (&it.declared.identity, &it.declared.root)).collect();
         let observations = cluster.observe(&wanted).await;

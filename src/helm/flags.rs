@@ -57,6 +57,21 @@ pub struct UpgradeFlags {
 }
 
 impl UpgradeFlags {
+    /// The flags with these names and values.
+    pub fn of<'n>(flags: impl IntoIterator<Item = (&'n str, String)>) -> Self {
+        let flag = |(wanted, value)| {
+            let (reach, name, _) = known().find(|it| it.1 == wanted).expect("the flag is known");
+            (reach, name, value)
+        };
+        Self { given: flags.into_iter().map(flag).collect(), copies: Vec::new() }
+    }
+
+    /// These flags, and then `others`.
+    pub fn and(mut self, others: &Self) -> Self {
+        self.given.extend_from_slice(&others.given);
+        self
+    }
+
     /// The last value of the flag `name`.
     pub fn value(&self, name: &str) -> Option<&str> {
         self.values_of(name).last()

@@ -1,5 +1,6 @@
 //! The revisions of one release, and which of them the cluster should match.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::report::ReleaseState;
@@ -25,6 +26,10 @@ pub struct Revision {
     pub status: Text,
     /// Its chart and version, if the history comes from Helm.
     pub chart: Option<String>,
+    /// The `uid` of its record, which tells a second install from the first.
+    pub uid: Text,
+    /// The labels of its record, among which are those of `helm install --labels`.
+    pub labels: BTreeMap<Text, Text>,
 }
 
 impl History {
@@ -90,4 +95,17 @@ impl fmt::Display for History {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}/{}", print::harmless(&self.namespace), print::harmless(&self.name))
     }
+}
+
+/// Helm's own rule, which also keeps a name from acting in a selector or on a command line.
+pub fn release_name(name: &str) -> Result<String, &'static str> {
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    let is_label = |label: &str| {
+        label.starts_with(is_plain)
+            && label.ends_with(is_plain)
+            && label.chars().all(|c| is_plain(c) || c == '-')
+    };
+    (name.len() <= 53 && name.split('.').all(is_label))
+        .then(|| name.to_owned())
+        .ok_or("a release's name has up to 53 small letters, digits, dashes and dots")
 }

@@ -12,7 +12,7 @@ mod stored_chart;
 
 pub use declared::{Channel, Declared, Manifest};
 pub use flags::UpgradeFlags;
-pub use history::{History, Revision};
+pub use history::{History, Revision, release_name};
 pub use program::{Helm, HelmError};
 pub use record::{Hook, Release};
 pub use render::{Capabilities, Chart, Rendered, Template, private_folder};

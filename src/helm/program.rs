@@ -18,7 +18,7 @@ pub struct Helm {
     /// Helm's global flags, as variables, which keep a token out of the list of processes.
     variables: Vec<(&'static str, OsString)>,
     /// A render takes a core.
-    pub(super) cores: Semaphore,
+    cores: Semaphore,
 }
 
 /// Why Helm gave no result.
@@ -111,6 +111,12 @@ impl Helm {
         // Warnings come first, and they quote values that have the wrong type.
         let error = text.find("Error: ").map_or(&*text, |at| &text[at + "Error: ".len()..]);
         Err(HelmError::Failed(error.to_owned()))
+    }
+
+    /// The result of `work`, once a core is free for it.
+    pub async fn on_a_core<T>(&self, work: impl Future<Output = T>) -> T {
+        let _core = self.cores.acquire().await;
+        work.await
     }
 
     /// Whether this is Helm 4 or later.

@@ -150,6 +150,11 @@ impl Release {
         Some(format!("{name}-{version}"))
     }
 
+    /// The name of its chart.
+    pub fn chart_name(&self) -> Option<&str> {
+        Some(&self.chart.as_ref()?.metadata.as_ref()?.name)
+    }
+
     /// The version of the program that the chart installs.
     pub fn app_version(&self) -> Option<&str> {
         Some(self.chart.as_ref()?.metadata.as_ref()?.app_version.as_str())

@@ -1,5 +1,7 @@
 //! Has Helm render a chart, against the cluster or without it.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Helm, HelmError, Hook, Release, UpgradeFlags};
 use crate::cluster::{Cluster, Unobserved};
 use crate::kinds::unwrap_lists;
@@ -24,7 +26,7 @@ pub struct Chart<'a> {
 }
 
 /// What a chart may ask about its cluster.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Capabilities {
     /// Such as `v1.34.3`.
     pub version: String,
@@ -107,11 +109,11 @@ impl Chart<'_> {
         values: &Node,
         is_upgrade: bool,
     ) -> Result<Vec<Rendered>, HelmError> {
-        let _core = self.helm.cores.acquire().await;
         let own = capabilities
             .flags()
             .chain(["--skip-tests".into(), format!("--is-upgrade={is_upgrade}")]);
-        let printed = self.run("template", self.flags.for_chart(), own, Some(values)).await?;
+        let render = self.run("template", self.flags.for_chart(), own, Some(values));
+        let printed = self.helm.on_a_core(render).await?;
         Ok(documents(files(&text_of(&printed))))
     }
 

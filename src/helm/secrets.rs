@@ -1,8 +1,11 @@
 //! Values that are secret for what they are, wherever they turn up: in Helm's values or its errors.
 
+use std::collections::BTreeSet;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::{Manifest, UpgradeFlags};
+use crate::kinds::Identity;
 use crate::kinds::credentials::Naming;
 use crate::yaml::path::{Path, Step};
 use crate::yaml::{Node, Reading, Text, Value, print, read_stream};
@@ -26,19 +29,29 @@ pub struct Secrets {
 impl Secrets {
     /// Adds what the Secrets of `manifest` hold, encoded and not.
     pub fn add_manifest(&mut self, manifest: &Manifest) {
-        self.names.extend(manifest.objects.iter().map(|object| object.identity.name.clone()));
-        for secret in
-            manifest.objects.iter().filter(|it| it.identity.built_in_kind() == Some("Secret"))
-        {
-            let entries = ["data", "stringData"].map(|key| secret.root.entries_at(&[key])).concat();
-            for text in entries.iter().filter_map(|(_, value)| text_of(value)) {
-                let decoded =
-                    BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).unwrap_or_default();
-                self.texts
-                    .extend([String::from_utf8_lossy(&decoded).trim().into(), text.trim().into()]);
-            }
+        manifest.objects.iter().for_each(|object| self.add_object(&object.identity, &object.root));
+    }
+
+    /// The same for one object.
+    pub fn add_object(&mut self, identity: &Identity, root: &Node) {
+        self.names.push(identity.name.clone());
+        if identity.built_in_kind() != Some("Secret") {
+            return;
         }
-        self.texts.retain(|secret| !secret.is_empty());
+        let entries = ["data", "stringData"].map(|key| root.entries_at(&[key])).concat();
+        for text in entries.iter().filter_map(|(_, value)| text_of(value)) {
+            let decoded =
+                BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).unwrap_or_default();
+            let spellings =
+                [String::from_utf8_lossy(&decoded).trim().to_owned(), text.trim().into()];
+            self.texts.extend(spellings.into_iter().filter(|secret| !secret.is_empty()));
+        }
+    }
+
+    /// Adds all of `others`.
+    pub fn add_all(&mut self, others: Self) {
+        self.texts.extend(others.texts);
+        self.names.extend(others.names);
     }
 
     /// Adds each of a user's `values` that might be secret.
@@ -50,9 +63,7 @@ impl Secrets {
 
     /// Adds the values that `flags` give. What cannot be read here, Helm will complain of.
     pub fn add_flags(&mut self, flags: &UpgradeFlags) {
-        for bytes in flags.values_files().filter_map(|file| std::fs::read(file).ok()) {
-            read_stream(bytes, Reading::Whole).documents.iter().for_each(|it| self.add_values(it));
-        }
+        self.add_files(flags.values_files());
         for assignments in flags.assignments() {
             // After a comma that was meant as part of a password, Helm takes the rest for a key.
             let mut key = "password";
@@ -63,6 +74,13 @@ impl Secrets {
                 self.add_value(key, value);
                 value.split(['"', '{', '}']).for_each(|piece| self.add_value(key, piece));
             }
+        }
+    }
+
+    /// Adds the values in `files`, as far as those can be read.
+    pub fn add_files(&mut self, files: impl IntoIterator<Item = impl AsRef<std::path::Path>>) {
+        for bytes in files.into_iter().filter_map(|file| std::fs::read(file).ok()) {
+            read_stream(bytes, Reading::Whole).documents.iter().for_each(|it| self.add_values(it));
         }
     }
 
@@ -91,7 +109,8 @@ impl Secrets {
                     || (has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase)))
                 && !self.names.iter().any(|name| name.contains(text.as_str()))
         };
-        self.texts.iter().filter(is_made_up).map(Into::into).collect()
+        let distinct: BTreeSet<&String> = self.texts.iter().collect();
+        distinct.into_iter().filter(is_made_up).map(Into::into).collect()
     }
 
     /// The paths of those of `values` that are one of these, are part of one, or hold one.

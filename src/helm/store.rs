@@ -8,7 +8,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use super::record::Corrupt;
 use super::{Helm, HelmError, History, Release, Revision};
 use crate::cluster::{Cluster, Query, Unobserved, escaped};
-use crate::kinds::Holders;
+use crate::kinds::{Holders, uid_of};
 use crate::yaml::path::Path;
 use crate::yaml::{Node, Text, print, read_json};
 
@@ -132,6 +132,8 @@ impl<'a> Store<'a> {
                 number: print::one_line(row.get("revision")?).parse().ok()?,
                 status: row.str_at(&["status"])?.into(),
                 chart: row.str_at(&["chart"]).map(Into::into),
+                uid: Text::default(),
+                labels: BTreeMap::new(),
             })
         };
         let rows = rows(self.helm.run(&namespace, arguments).await?)?;
@@ -157,7 +159,11 @@ fn revision_of(record: &Node) -> Option<((Text, Text), Revision)> {
     let (name, number) =
         metadata.str_at(&["name"])?.strip_prefix(RECORD_PREFIX)?.rsplit_once(".v")?;
     let status = metadata.str_at(&["labels", "status"]).unwrap_or("unknown").into();
-    let revision = Revision { number: number.parse().ok()?, status, chart: None };
+    let labels = metadata.entries_at(&["labels"]).iter();
+    let labels =
+        labels.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.into()))).collect();
+    let revision =
+        Revision { number: number.parse().ok()?, status, chart: None, uid: uid_of(record), labels };
     Some(((metadata.str_at(&["namespace"])?.into(), name.into()), revision))
 }
 

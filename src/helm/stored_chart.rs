@@ -3,8 +3,9 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 
-use crate::yaml::Node;
+use crate::kinds::Identity;
 use crate::yaml::path::Step;
+use crate::yaml::{Node, Reading, read_stream};
 
 /// A chart as Helm stores it.
 #[derive(Deserialize)]
@@ -47,6 +48,14 @@ impl StoredChart {
         files
             .chain(schema)
             .filter_map(|(path, data)| Some((path, BASE64_STANDARD.decode(data).ok()?)))
+    }
+
+    /// The objects in its `crds/`.
+    pub fn definitions(&self) -> Vec<Identity> {
+        let files = self.files().filter(|(path, _)| path.starts_with("crds/"));
+        let documents =
+            files.flat_map(|(_, bytes)| read_stream(bytes, Reading::Deferred).documents);
+        documents.filter_map(|document| Identity::of(&document)).collect()
     }
 
     /// Whether `key` is for Helm itself, or for a subchart that may be off.

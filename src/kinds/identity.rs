@@ -61,18 +61,22 @@ impl Identity {
             Value::Int(number) => Some(number.to_string().into()),
             _ => None,
         };
-        let group = match (api_version.rsplit_once('/').map_or("", |(group, _)| group), kind) {
-            ("extensions", "Ingress" | "NetworkPolicy") => "networking.k8s.io",
-            ("extensions", "Deployment" | "DaemonSet" | "ReplicaSet") => "apps",
-            ("extensions", "PodSecurityPolicy") => "policy",
-            (group, _) => group,
-        };
         Some(Self {
-            group: group.into(),
+            group: Self::group_of(api_version, kind).into(),
             kind: kind.into(),
             namespace: metadata("namespace").unwrap_or_default(),
             name: metadata("name").or_else(|| metadata("generateName"))?,
         })
+    }
+
+    /// The group of `kind` in `api_version`. A kind that has moved is in its new one.
+    pub fn group_of<'v>(api_version: &'v str, kind: &str) -> &'v str {
+        match (api_version.rsplit_once('/').map_or("", |(group, _)| group), kind) {
+            ("extensions", "Ingress" | "NetworkPolicy") => "networking.k8s.io",
+            ("extensions", "Deployment" | "DaemonSet" | "ReplicaSet") => "apps",
+            ("extensions", "PodSecurityPolicy") => "policy",
+            (group, _) => group,
+        }
     }
 
     /// The kind, if it ships with Kubernetes and is no custom resource.

@@ -107,6 +107,17 @@ impl Library {
     }
 }
 
+/// Whether any template of the chart at `path` may ask the cluster for an object.
+pub fn calls_lookup(path: &std::path::Path) -> std::io::Result<bool> {
+    let library = Library::of(&ChartFiles::read(path, "")?);
+    // A helper that nothing calls does not count, and neither do the notes.
+    let is_rendered = |path: &&str| {
+        path.rsplit('/').next().is_some_and(|name| !name.starts_with('_') && name != "NOTES.txt")
+    };
+    let paths = library.templates.keys().map(String::as_str).filter(is_rendered);
+    Ok(library.of_files(paths).calls(&["lookup"]))
+}
+
 impl Vocabulary {
     /// Takes in the words of `code` outside its strings, and returns the variables that are new.
     fn read<'c>(&mut self, code: &'c str) -> Vec<&'c str> {

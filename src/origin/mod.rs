@@ -24,7 +24,8 @@ mod tracer;
 mod unused;
 mod values;
 
+pub use library::calls_lookup;
 pub use patch::ValuesPatch;
-pub use sources::{SourceError, Sources};
+pub use sources::{SourceError, Sources, shown_path};
 pub use tracer::Tracer;
 pub use unused::unused_values;

@@ -35,7 +35,7 @@ impl Sources {
     pub fn read(paths: &[PathBuf]) -> Result<Self, SourceError> {
         let mut sources = Self::default();
         for path in paths {
-            let file = shown(path);
+            let file = shown_path(path);
             let is_chart = path.is_dir() || file.ends_with(".tgz") || file.ends_with(".tar.gz");
             let added = if is_chart {
                 sources.add_chart(path, &file)
@@ -201,7 +201,7 @@ fn departures(values: &Node, stored: &Node) -> Vec<Vec<Step>> {
 }
 
 /// `path` as seen from the working folder, unless they share nothing.
-fn shown(path: &Path) -> String {
+pub fn shown_path(path: &Path) -> String {
     let working = std::env::current_dir().unwrap_or_default();
     let mut above = working.ancestors().enumerate().filter(|(_, it)| it.parent().is_some());
     let relative = above.find_map(|(levels, folder)| {

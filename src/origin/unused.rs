@@ -116,5 +116,5 @@ fn accusation(key: Key, defaults: &Node) -> UnusedValue {
     let nearest = nearest
         .filter(|name| likeness(name) >= MIN_LIKENESS)
         .map(|name| print::harmless(name).into_owned());
-    UnusedValue { key: Path { scope: None, steps: key }.to_string(), nearest }
+    UnusedValue { key: Path { scope: None, steps: key }.to_string(), nearest, release: None }
 }

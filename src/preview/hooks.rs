@@ -16,6 +16,7 @@ impl Proposal<'_> {
             Command::Install => ["pre-install", "post-install"],
             Command::Upgrade => ["pre-upgrade", "post-upgrade"],
             Command::Rollback => ["pre-rollback", "post-rollback"],
+            Command::Uninstall => ["pre-delete", "post-delete"],
         };
         // A test never fires here, and neither will an install hook of a release that exists.
         let may_ever_fire = |hook: &Hook| {

@@ -42,7 +42,14 @@ impl Proposal<'_> {
             (Presence::Live(live), Some(new)) => {
                 self.update(&mut forecast, old, new, &live, excludes).await
             }
-            (Presence::Live(live), None) => return removal(forecast, &live),
+            (Presence::Live(live), None) => {
+                // `helm uninstall` goes by the manifest, and an upgrade by the live object.
+                let (policy, cause) = match self.command {
+                    Command::Uninstall => (&manifest, "its release is uninstalled"),
+                    _ => (&live, "the chart drops it"),
+                };
+                return removal(forecast, &live, Release::is_kept(policy), cause);
+            }
             (Presence::Absent, None) => {
                 return Forecast {
                     evidence: "the chart drops it, and it is gone already".into(),
@@ -158,12 +165,12 @@ impl Proposal<'_> {
             if self.flags.is_on("force-conflicts") { "taken by force" } else { "conflict" };
         for (path, holders) in &prediction.conflicts {
             let (holders, notes) = (holders.clone(), vec![conflict.into()]);
-            forecast.remarks.add(&path.steps, Remark { holders, notes, live: Side::Old });
+            forecast.remarks.add(&path.steps, Remark::new(holders, notes, Side::Old));
         }
         for path in &prediction.fallbacks {
             forecast.remarks.note(&path.steps, "no longer declared, so the default");
         }
-        let evidence = Evidence { schema, ..Evidence::default() };
+        let evidence = Evidence { schema, held: &self.held, ..Evidence::default() };
         forecast.inspection.findings =
             self.survivors(identity, new, live, &prediction.object, evidence, excludes).await;
         forecast.pair = Some(pair);
@@ -255,9 +262,9 @@ impl Proposal<'_> {
     }
 }
 
-fn removal(mut forecast: Forecast, live: &Node) -> Forecast {
-    if Release::is_kept(live) {
-        let evidence = "the chart drops it, but helm.sh/resource-policy keeps it".to_owned();
+fn removal(mut forecast: Forecast, live: &Node, is_kept: bool, cause: &str) -> Forecast {
+    if is_kept {
+        let evidence = format!("{cause}, but helm.sh/resource-policy keeps it");
         let notes = vec![evidence.clone()];
         forecast.inspection.findings.push(Finding { notes, ..Finding::new(Class::Retained) });
         return Forecast { operation: Operation::Retain, evidence, ..forecast };
@@ -271,12 +278,7 @@ fn removal(mut forecast: Forecast, live: &Node) -> Forecast {
         .built_in_kind()
         .map_or(object.clone(), |kind| Field::root(kind).without_defaults(&object));
     let pair = Some(pair(identity, Sides::Removed(object)));
-    Forecast {
-        operation: Operation::Delete,
-        evidence: "the chart drops it".into(),
-        pair,
-        ..forecast
-    }
+    Forecast { operation: Operation::Delete, evidence: cause.into(), pair, ..forecast }
 }
 
 fn owner(live: &Node) -> String {
@@ -296,7 +298,7 @@ fn undoing(leaf: &Leaf, holders: &Holders, declared: Option<&Node>) -> Remark {
         _ => None,
     };
     let holders = holders.into_iter().filter(|_| note.is_some()).collect();
-    Remark { holders, notes: note.into_iter().map(Into::into).collect(), live: Side::Old }
+    Remark::new(holders, note.into_iter().map(Into::into).collect(), Side::Old)
 }
 
 pub(super) fn pair(identity: &Identity, sides: Sides) -> Pair {

@@ -7,6 +7,7 @@ use super::PreviewError;
 use super::definitions::Definition;
 use super::random::Randomness;
 use crate::cluster::{Cluster, Observation};
+use crate::drift::HeldField;
 use crate::helm::{Declared, History, Manifest, Release, Secrets, UpgradeFlags};
 use crate::kinds::Identity;
 use crate::merge::Method;
@@ -20,6 +21,7 @@ pub(super) enum Command {
     Install,
     Upgrade,
     Rollback,
+    Uninstall,
 }
 
 /// A revision that is not written yet.
@@ -43,6 +45,8 @@ pub struct Proposal<'a> {
     pub state: Option<ReleaseState>,
     /// What limits the prediction.
     pub notes: Vec<String>,
+    /// What `chant.yaml` hands over.
+    pub held: Vec<HeldField>,
 }
 
 impl<'a> Proposal<'a> {
@@ -93,6 +97,7 @@ impl<'a> Proposal<'a> {
             title: title + if release.is_server_side() { ", server-side" } else { "" },
             state: old.map(|(history, old)| history.state(old.revision)),
             notes: Vec::new(),
+            held: Vec::new(),
             release,
         })
     }
@@ -125,7 +130,7 @@ impl<'a> Proposal<'a> {
     /// What controllers have made for the objects of `forecasts`, and the kinds that cannot be listed.
     pub async fn runtime(&self, forecasts: &[Forecast]) -> (Vec<Forecast>, Vec<String>) {
         let parents =
-            forecasts.iter().filter_map(|it| Some((&it.inspection.identity, it.uid.as_ref()?)));
+            forecasts.iter().filter_map(|it| Some((&it.inspection.identity, it.uid.clone()?)));
         let children = self.cluster.children(&parents.collect::<Vec<_>>()).await;
         let forecasts = children.found.into_iter().map(|child| {
             let inspection = self.inspection(child.identity, &Node::empty_map(), child.queried);

@@ -22,6 +22,18 @@ impl<'a> Proposal<'a> {
         Self::new((cluster, flags), Command::Rollback, Some((history, &old)), new)
     }
 
+    /// What `helm uninstall` would remove. It goes by the latest revision, however that went.
+    pub async fn uninstall(
+        (cluster, flags): (&'a Cluster, &'a UpgradeFlags),
+        store: &Store<'_>,
+        history: &History,
+    ) -> Result<Self, PreviewError> {
+        let old = read(store, history, history.latest().number).await?;
+        let mut nothing = old.clone();
+        nothing.manifest.clear();
+        Self::new((cluster, flags), Command::Uninstall, Some((history, &old)), nothing)
+    }
+
     /// What an upgrade to the same chart and values would write.
     pub async fn again(
         (cluster, flags): (&'a Cluster, &'a UpgradeFlags),

@@ -101,7 +101,7 @@ fn text(report: &Report) -> String {
         &ranked.into_iter().map(|(_, section)| section).collect::<Vec<_>>(),
     );
     match (report.has_differences(), report.errors.is_empty()) {
-        (false, true) => text + &format!("# no differences: {}\n", report.tally),
+        (false, true) => text + &format!("# no differences: {}\n", report.count()),
         _ if report.format == Format::Tree => text + &report.closing(),
         _ => text,
     }

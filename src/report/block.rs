@@ -22,6 +22,8 @@ pub struct Block {
     pub found: Option<Box<Found>>,
     /// Its part in a plan.
     pub planned: Option<Box<Planned>>,
+    /// Where it belongs, such as `release shop/web`, if the report covers several such.
+    pub within: Option<String>,
     pub body: Body,
     /// Comments that follow the body.
     pub notes: Vec<String>,
@@ -39,8 +41,6 @@ pub enum Action {
 pub struct Found {
     pub class: Class,
     pub release: Text,
-    /// Whether the report has other releases to tell this one from.
-    pub names_release: bool,
     pub queried: String,
     pub failure: Option<(&'static str, String)>,
     pub origins: Vec<Reconcile>,
@@ -70,6 +70,11 @@ impl Found {
 impl Block {
     pub fn class(&self) -> Option<Class> {
         Some(self.found.as_ref()?.class)
+    }
+
+    pub fn release(&self) -> Option<&Text> {
+        let planned = self.planned.as_ref().map(|planned| &planned.release);
+        planned.or(self.found.as_ref().map(|found| &found.release))
     }
 
     pub fn disruption(&self) -> Option<Disruption> {

@@ -77,6 +77,12 @@ impl Entry {
         Self { block, warning, link, ..Self::default() }
     }
 
+    /// This entry, in a report that covers several places such as `environment prod`.
+    pub fn within(mut self, place: Option<String>) -> Self {
+        self.block.iter_mut().for_each(|block| block.within.clone_from(&place));
+        self
+    }
+
     /// Masks `inspection`.
     pub fn of_inspection(inspection: &Inspection, options: &Options) -> Self {
         let mut entry = Self::default();
@@ -145,7 +151,6 @@ fn found_block(inspection: &Inspection, finding: &Finding, options: &Options) ->
     let found = Found {
         class: finding.class,
         release: release.clone(),
-        names_release: false,
         queried: unless_masked(queried),
         failure: finding.failure.as_ref().map(|(reason, words)| (*reason, unless_masked(words))),
         origins: finding.origins.iter().map(|it| Reconcile::new(it, inspection, options)).collect(),
@@ -193,6 +198,7 @@ fn block(
         verdict: None,
         found: None,
         planned: None,
+        within: None,
         body,
         notes,
     }

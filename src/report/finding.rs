@@ -27,6 +27,8 @@ pub enum Class {
     Skipped,
     /// It is not as the chart declares, and the upgrade will not make it so.
     Surviving,
+    /// It is drift that a baseline accepts.
+    Accepted,
     /// It is live, but was never declared.
     Unclaimed,
     /// It was handed over to someone else.
@@ -39,13 +41,14 @@ pub enum Class {
 
 impl Class {
     /// Every class, in the order of a report.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Unobserved,
         Self::Missing,
         Self::Drifted,
         Self::Retained,
         Self::Skipped,
         Self::Surviving,
+        Self::Accepted,
         Self::Unclaimed,
         Self::Held,
         Self::Rewritten,
@@ -71,6 +74,7 @@ impl Class {
             Self::Retained => "retained",
             Self::Skipped => "skipped",
             Self::Surviving => "surviving",
+            Self::Accepted => "accepted",
             Self::Unclaimed => "unclaimed",
             Self::Held => "held",
             Self::Rewritten => "rewritten",

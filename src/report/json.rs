@@ -14,7 +14,7 @@ use super::reconcile::Reconcile;
 use super::risk::{self, Risk};
 use super::row::{Body, Mark};
 use super::units::Unit;
-use super::{Class, Purpose, ReleaseState, Report};
+use super::{Class, Inventory, Purpose, ReleaseState, Report};
 use crate::diff::Subject;
 use crate::disruption::{Disruption, Verdict};
 use crate::kinds::Holder;
@@ -34,10 +34,13 @@ struct Document<'r> {
     /// The releases that `helm chant` looked at.
     #[serde(skip_serializing_if = "Option::is_none")]
     releases: Option<&'r [ReleaseState]>,
+    /// From `helm chant lifecycle`, how each object and each release stands.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    inventory: Option<&'r Inventory>,
     /// Each object that differs, or could not be read.
     objects: Vec<Object<'r>>,
     /// From `helm chant`, what is no difference. Drift has `unclaimed`, `held`, `rewritten` and,
-    /// under `--full`, `routine`. A preview has `retained`, `skipped`, `surviving` and `held`.
+    /// under `--full`, `routine`; that of an environment has `accepted` too. A preview has `retained`, `skipped`, `surviving` and `held`.
     #[serde(flatten)]
     asides: BTreeMap<&'static str, Vec<Object<'r>>>,
     /// For drift, an entry for each drifted field of `objects`, unless origins were not asked for.
@@ -84,6 +87,9 @@ struct Summary {
 #[serde(rename_all = "camelCase")]
 struct Object<'r> {
     identity: Identity<'r>,
+    /// Where it belongs, if the report covers several releases or environments.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    within: Option<&'r str>,
     #[serde(flatten)]
     proposal: Option<Proposal>,
     #[serde(flatten)]
@@ -181,6 +187,10 @@ pub struct Change {
     /// Who holds the live field, by its `managedFields`.
     #[serde(skip_serializing_if = "Option::is_none")]
     holders: Option<Vec<Holder>>,
+    /// What a baseline accepts in place of `new`; `null` if it accepts a removal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
+    accepted: Option<Node>,
     #[serde(skip_serializing_if = "Option::is_none")]
     notes: Option<Vec<String>>,
 }
@@ -229,12 +239,14 @@ pub fn render(report: &Report, max_tokens: Option<usize>) -> Result<String, TooF
         let outlook = preview.map(|_| Outlook { hooks, failures });
         let notes = report.preamble.as_ref().map(|preamble| &preamble.notes[..]);
         let reconcile = objects.iter().flat_map(|object: &Object| object.origins);
-        let reconcile = (report.purpose() == Some(Purpose::Drift)).then(|| reconcile.collect());
+        let reconcile = matches!(report.purpose(), Some(Purpose::Drift | Purpose::Environment))
+            .then(|| reconcile.collect());
         let version = VERSION;
         text(&Document {
             version,
             summary,
             releases,
+            inventory: report.inventory(),
             objects,
             asides,
             reconcile,
@@ -315,6 +327,7 @@ fn object<'r>(block: &'r Block, leaves: &[Unit], most: usize) -> Object<'r> {
     };
     Object {
         identity: Identity { ordinal: block.ordinal, ..identity },
+        within: block.within.as_deref(),
         proposal: block
             .verdict
             .as_ref()
@@ -337,7 +350,18 @@ pub fn change(leaf: &Unit) -> Option<Change> {
     let path = leaf.path().to_string();
     let holders = leaf.remark.map(|it| it.holders.clone()).filter(|it| !it.is_empty());
     let notes = leaf.remark.map(|it| it.notes.clone()).filter(|it| !it.is_empty());
-    let change = |op, old, new| Change { path, op, old, new, from: None, to: None, holders, notes };
+    let accepted = leaf.remark.and_then(|it| it.accepted.clone());
+    let change = |op, old, new| Change {
+        path,
+        op,
+        old,
+        new,
+        from: None,
+        to: None,
+        holders,
+        accepted,
+        notes,
+    };
     let mut body = leaf.body;
     while let Body::Json(inside) = body {
         body = inside;

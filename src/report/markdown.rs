@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::block::Block;
 use super::budget::{self, Kept, Limit, Piece, TooFewTokens};
 use super::fold::{self, Section};
-use super::{Report, risk, tree};
+use super::{Inventory, Report, risk, tree};
 
 /// GitHub refuses a longer comment. It counts characters, of which there are never more.
 const MAX_BYTES: usize = 65_536;
@@ -41,10 +41,13 @@ fn page(report: &Report, pieces: &[Piece], kept: &[Kept], is_long: bool) -> Stri
     page += &alerts("Attention", report.headlines().iter().map(String::as_str));
     page += &alerts("Warning", report.warnings.iter().map(String::as_str));
     _ = match report.has_differences() || !report.errors.is_empty() {
-        true => writeln!(page, "**{}**", report.tally),
-        false => writeln!(page, "**No differences** ({})", report.tally),
+        true => writeln!(page, "**{}**", report.count()),
+        false => writeln!(page, "**No differences** ({})", report.count()),
     };
-    page.extend(report.remarks().iter().map(|remark| format!("\n{}\n", code(remark))));
+    let releases = report.inventory().into_iter().flat_map(Inventory::release_lines);
+    page.extend(
+        report.remarks().into_iter().chain(releases).map(|remark| format!("\n{}\n", code(&remark))),
+    );
     let is_whole = kept.iter().all(|kept| *kept == Kept::Whole);
     let named = || pieces.iter().zip(kept).filter(|(_, kept)| **kept != Kept::Nothing);
     let rows: String = if is_whole && !is_long {

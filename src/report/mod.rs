@@ -14,11 +14,13 @@ mod finding;
 mod fold;
 mod forecast;
 mod inline;
+mod inventory;
 mod json;
 mod markdown;
 mod mask;
 mod options;
 mod origin;
+mod patch;
 mod plain;
 mod plan;
 mod preamble;
@@ -28,6 +30,7 @@ mod remark;
 mod risk;
 mod row;
 mod select;
+mod storable;
 mod strings;
 mod summary;
 mod tally;
@@ -42,15 +45,19 @@ pub use colour::paint;
 pub use entry::Entry;
 pub use finding::{Class, Finding, Inspection};
 pub use forecast::{Forecast, Operation, Ownership};
+pub use inventory::{Inventory, Item, Standing};
 pub use json::{json_schema, text as json_text};
 pub use options::{Format, Options};
 pub use origin::{Cause, Doubt, Edit, Layer, Origin, Place, Remedy, Setting, UnusedValue};
+pub use patch::masked_hunks;
 pub use plan::plan_schema;
 pub use preamble::{Preamble, Purpose, ReleaseState};
 pub use prompt::prompt;
 #[cfg(feature = "cluster")]
 pub(crate) use reconcile::some_of;
 pub use remark::{Remark, Remarks, Side};
+pub use storable::{Storable, StorageMasks};
+pub use tally::{counts, plural};
 pub use tokens::estimate_tokens;
 
 use block::Block;
@@ -94,11 +101,10 @@ impl Report {
         }
         hooks.sort_by_key(|firing| firing.turn);
         blocks.sort_by_key(Block::class);
-        errors.extend(match tally.of_class(Class::Unobserved) {
-            0 => None,
-            1 => Some("1 object could not be read".to_owned()),
-            count => Some(format!("{count} objects could not be read")),
-        });
+        let unobserved = tally.of_class(Class::Unobserved);
+        errors.extend(
+            (unobserved > 0).then(|| format!("{} could not be read", plural(unobserved, "object"))),
+        );
         let (format, style) = (options.format, options.style());
         Self {
             preamble: None,
@@ -116,9 +122,12 @@ impl Report {
 
     /// This report, opened by `preamble` if there is one.
     pub fn under(mut self, preamble: Option<Preamble>) -> Self {
-        if preamble.as_ref().is_some_and(|preamble| preamble.releases.len() > 1) {
-            let found = self.blocks.iter_mut().filter_map(|block| block.found.as_mut());
-            found.for_each(|found| found.names_release = true);
+        let has_several = |it: &Preamble| it.releases.len() > 1;
+        let is_about_several = preamble.as_ref().is_some_and(has_several)
+            || self.blocks.windows(2).any(|two| two[0].release() != two[1].release());
+        for block in self.blocks.iter_mut().filter(|_| is_about_several) {
+            block.within =
+                block.release().map(|it| format!("release {it}")).or(block.within.take());
         }
         Self { preamble, ..self }
     }

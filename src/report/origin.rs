@@ -128,6 +128,9 @@ pub struct Remedy {
 /// A value that the user sets and that has no effect.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct UnusedValue {
+    /// Its release, as `namespace/name`, in the plan of an environment.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub release: Option<String>,
     /// Its path in the values.
     pub key: String,
     /// A key beside it that the chart declares, and that looks like it.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Class, Report, UnusedValue};
+use super::{Class, Inventory, Report, UnusedValue};
 
 /// The opening of a report about releases. Its text is printed as it is.
 #[derive(Clone, Debug)]
@@ -18,6 +18,8 @@ pub struct Preamble {
     pub notes: Vec<String>,
     /// In a plan, the user's values that have no effect.
     pub unused_values: Vec<UnusedValue>,
+    /// For an environment, how each object and release stands.
+    pub inventory: Option<Inventory>,
 }
 
 /// The kinds of report about releases.
@@ -25,7 +27,9 @@ pub struct Preamble {
 pub enum Purpose {
     /// From what is declared to what is live.
     Drift,
-    /// From one stored revision to another.
+    /// The same for an environment, which has a baseline.
+    Environment,
+    /// From one stored revision, snapshot or commit to another.
     Revisions,
     /// From what is live to what is predicted.
     Preview,
@@ -56,7 +60,7 @@ impl Purpose {
     /// What the old and the new side are.
     pub(super) fn sides(self) -> [&'static str; 2] {
         match self {
-            Self::Drift => ["declared", "live"],
+            Self::Drift | Self::Environment => ["declared", "live"],
             Self::Revisions => ["old", "new"],
             Self::Preview | Self::Plan => ["live", "predicted"],
         }
@@ -67,6 +71,9 @@ impl Purpose {
         use Class::*;
         match self {
             Self::Drift => &[Unobserved, Missing, Drifted, Unclaimed, Held, Rewritten, Routine],
+            Self::Environment => {
+                &[Unobserved, Missing, Drifted, Accepted, Unclaimed, Held, Rewritten, Routine]
+            }
             Self::Revisions => &[],
             Self::Preview | Self::Plan => &[Unobserved, Retained, Skipped, Surviving, Held],
         }
@@ -76,17 +83,37 @@ impl Purpose {
 impl Preamble {
     /// One that only has a title.
     pub fn new(purpose: Purpose, title: String) -> Self {
-        Self { purpose, title, releases: Vec::new(), notes: Vec::new(), unused_values: Vec::new() }
+        Self {
+            purpose,
+            title,
+            releases: Vec::new(),
+            notes: Vec::new(),
+            unused_values: Vec::new(),
+            inventory: None,
+        }
     }
 
     pub(super) fn differs(&self) -> bool {
         self.releases.iter().any(|release| release.trouble.is_some())
+            || self.inventory.as_ref().is_some_and(Inventory::differs)
     }
 }
 
 impl Report {
     pub(super) fn purpose(&self) -> Option<Purpose> {
         Some(self.preamble.as_ref()?.purpose)
+    }
+
+    pub(super) fn inventory(&self) -> Option<&Inventory> {
+        self.preamble.as_ref()?.inventory.as_ref()
+    }
+
+    /// How many objects each thing happened to.
+    pub(super) fn count(&self) -> String {
+        match self.inventory() {
+            Some(inventory) => inventory.count() + &self.tally.fields() + &self.tally.errors(),
+            None => self.tally.to_string(),
+        }
     }
 
     /// What is wrong, and must be read before the blocks.
@@ -102,14 +129,16 @@ impl Report {
             return Vec::new();
         };
         let mut lines = notes.clone();
-        lines.extend(unused_values.iter().map(|UnusedValue { key, nearest }| {
+        lines.extend(unused_values.iter().map(|UnusedValue { key, nearest, release }| {
+            let chart = release.as_ref().map_or("this chart".into(), |it| format!("release {it}"));
             let hint = nearest.as_ref().map(|name| format!("; did you mean {name}?"));
-            format!("the value {key} has no effect in this chart{}", hint.unwrap_or_default())
+            format!("the value {key} has no effect in {chart}{}", hint.unwrap_or_default())
         }));
         lines.extend(self.hooks.chunk_by(|a, b| a.event == b.event).map(|firings| {
             let names: Vec<&str> = firings.iter().map(|firing| firing.name.as_str()).collect();
             format!("{} hooks, in order: {}", firings[0].event, names.join(", "))
         }));
+        lines.extend(self.inventory().into_iter().flat_map(Inventory::object_lines));
         let [old, new] = purpose.sides();
         lines.extend((!self.blocks.is_empty()).then(|| format!("{title}: - {old}, + {new}")));
         lines
@@ -128,6 +157,7 @@ impl Report {
     pub(super) fn closing(&self) -> String {
         let is_wanted =
             self.purpose().map_or(self.tally.is_worth_printing(), |it| it != Purpose::Plan);
-        if is_wanted { format!("# {}\n", self.tally) } else { String::new() }
+        let releases = self.inventory().into_iter().flat_map(Inventory::release_lines);
+        releases.chain(is_wanted.then(|| self.count())).map(|line| format!("# {line}\n")).collect()
     }
 }

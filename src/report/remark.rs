@@ -12,16 +12,18 @@ use foldhash::HashMap;
 use super::row::{Body, Row};
 use crate::diff::Change;
 use crate::kinds::{Holder, Holders};
-use crate::yaml::Text;
 use crate::yaml::path::Step;
+use crate::yaml::{Node, Text, print};
 
-/// A comment on one field. It holds no value.
+/// A comment on one field.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Remark {
     /// Who holds the live field.
     pub holders: Vec<Holder>,
-    /// What else there is to say.
+    /// What else there is to say, in words that hold no value.
     pub notes: Vec<String>,
+    /// The masked value that a baseline accepts in place of the live one; `null` for a removal.
+    pub accepted: Option<Node>,
     /// Which side the live field is on.
     pub live: Side,
 }
@@ -45,11 +47,18 @@ pub struct Remarks {
     order: Vec<Step>,
 }
 
+impl Remark {
+    /// A remark on a field whose `live` side is held by `holders`.
+    pub fn new(holders: Vec<Holder>, notes: Vec<String>, live: Side) -> Self {
+        Self { holders, notes, accepted: None, live }
+    }
+}
+
 impl Remarks {
     /// Puts `remark` on the field at `steps`, beside any that is there.
     pub fn add(&mut self, steps: &[Step], remark: Remark) {
         let Some((step, rest)) = steps.split_first() else {
-            if !remark.holders.is_empty() || !remark.notes.is_empty() {
+            if !remark.holders.is_empty() || !remark.notes.is_empty() || remark.accepted.is_some() {
                 merge(&mut self.here, &remark);
             }
             return;
@@ -63,7 +72,7 @@ impl Remarks {
 
     /// Puts `note` on the field at `steps` of a prediction, whose old side is the live one.
     pub fn note(&mut self, steps: &[Step], note: &str) {
-        self.add(steps, Remark { holders: Vec::new(), notes: vec![note.into()], live: Side::Old });
+        self.add(steps, Remark::new(Vec::new(), vec![note.into()], Side::Old));
     }
 
     /// Who holds each field that `change` touches, if its old side records that.
@@ -74,7 +83,7 @@ impl Remarks {
             let mut holders = holders.at(&leaf.steps, &leaf.items).holders;
             // Helm's time is only that of the release, and would keep shared changes apart.
             holders.iter_mut().filter(|it| it.is_helm()).for_each(|it| it.time = None);
-            remarks.add(&leaf.steps, Remark { holders, notes: Vec::new(), live: Side::Old });
+            remarks.add(&leaf.steps, Remark::new(holders, Vec::new(), Side::Old));
         }
         remarks
     }
@@ -169,6 +178,10 @@ impl fmt::Display for Remark {
         let verb = if self.live == Side::Old { "held by" } else { "by" };
         let held = (!holders.is_empty()).then(|| format!("{verb} {}", holders.join(" and ")));
         let mut parts: Vec<String> = held.into_iter().chain(self.notes.clone()).collect();
+        parts.extend(self.accepted.iter().map(|value| match value.is_null() {
+            true => "accepted: its removal".to_owned(),
+            false => format!("accepted: {}", print::one_line(value)),
+        }));
         // The mark of a change that forces a disruption comes first.
         parts.sort_by_key(|part| part != "!");
         out.write_str(&parts.join("; ").replacen("!; ", "! ", 1))

@@ -60,9 +60,27 @@ impl Tally {
         let count = |level| self.operations.iter().filter(|it| it.1 == Some(level)).count();
         let levels = [Destroy, Replace, Rolling, Unknown, InPlace].map(|it| (count(it), it.name()));
         match counts(levels).as_str() {
-            "" => out.write_str("; no disruption"),
-            levels => write!(out, "; disruption: {levels}"),
+            "" => write!(out, "; no disruption{}", self.errors()),
+            levels => write!(out, "; disruption: {levels}{}", self.errors()),
         }
+    }
+
+    fn classes(&self, are_fields: bool) -> impl Iterator<Item = (usize, String)> {
+        let classes = Class::ALL.into_iter().filter(move |it| it.is_about_fields() == are_fields);
+        classes.map(|class| (self.of_class(class), class.name().to_owned()))
+    }
+
+    /// `; fields: 2 held`, if there are any.
+    pub fn fields(&self) -> String {
+        match counts(self.classes(true)).as_str() {
+            "" => String::new(),
+            fields => format!("; fields: {fields}"),
+        }
+    }
+
+    /// `; errors: 2`, if there are any.
+    pub fn errors(&self) -> String {
+        if self.errors == 0 { String::new() } else { format!("; errors: {}", self.errors) }
     }
 
     /// Whether the count says more than the blocks above it do.
@@ -86,18 +104,12 @@ impl fmt::Display for Tally {
                 levels => (self.count(action), format!("{} ({levels})", action.name())),
             });
         }
-        let classes = |are_fields| {
-            let classes =
-                Class::ALL.into_iter().filter(move |it| it.is_about_fields() == are_fields);
-            classes.map(|class| (self.of_class(class), class.name().to_owned()))
-        };
-        parts.extend(classes(false));
+        parts.extend(self.classes(false));
         parts.push((self.unchanged, "unchanged".into()));
         parts.push((self.errors, if self.errors == 1 { "error" } else { "errors" }.into()));
-        match (counts(parts).as_str(), counts(classes(true)).as_str()) {
-            ("", _) => out.write_str("0 objects"),
-            (objects, "") => out.write_str(objects),
-            (objects, fields) => write!(out, "{objects}; fields: {fields}"),
+        match counts(parts).as_str() {
+            "" => out.write_str("0 objects"),
+            objects => write!(out, "{objects}{}", self.fields()),
         }
     }
 }
@@ -106,4 +118,9 @@ impl fmt::Display for Tally {
 pub fn counts(parts: impl IntoIterator<Item = (usize, impl fmt::Display)>) -> String {
     let parts = parts.into_iter().filter(|(count, _)| *count > 0);
     parts.map(|(count, what)| format!("{count} {what}")).collect::<Vec<_>>().join(", ")
+}
+
+/// `1 object` or `2 objects`.
+pub fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -2,12 +2,14 @@
 
 use serde::Serialize;
 
-use super::session::{Session, release_name};
+use super::session::Session;
 use super::table::{Output, table};
 use super::{Exit, Result, exit_after};
 use crate::cli::settings;
 use crate::cluster::{Child, Children, Target};
-use crate::drift::{Checked, Survey};
+use crate::drift::{Checked, Survey, Terms};
+use crate::helm::release_name;
+use crate::kinds::uid_of;
 use crate::report::{Class, ReleaseState};
 use crate::yaml::Text;
 
@@ -68,11 +70,14 @@ pub async fn run(arguments: Arguments, target: &Target) -> Result<Exit> {
     let excludes = settings::excludes(&settings::stored()?)?;
     let session = Session::open(target).await?;
     let read = async {
-        let histories = vec![session.release(&arguments.release).await?];
-        let survey = Survey::of(&session.cluster, &session.store(), histories, &excludes).await;
+        let histories = vec![session.release(session.namespace(), &arguments.release).await?];
+        let held = session.declarations()?.held();
+        let terms = Terms { excludes: &excludes, held: &held };
+        let survey = Survey::of(&session.cluster, &session.store(), histories, terms).await;
         let parents = survey.objects.iter().filter(|_| arguments.children);
-        let parents: Vec<_> =
-            parents.filter_map(|it| Some((&it.inspection.identity, it.uid.as_ref()?))).collect();
+        let parents: Vec<_> = parents
+            .filter_map(|it| Some((&it.inspection.identity, uid_of(it.live.as_ref()?))))
+            .collect();
         let children = session.cluster.children(&parents).await;
         Result::Ok((survey, children))
     };
@@ -90,7 +95,7 @@ pub async fn run(arguments: Arguments, target: &Target) -> Result<Exit> {
     Ok(exit_after(&errors))
 }
 
-fn row(Checked { declared, uid, inspection }: &Checked) -> Row<'_> {
+fn row(Checked { declared, live, inspection, .. }: &Checked) -> Row<'_> {
     let verdict = inspection.verdict();
     let classes = inspection.findings.iter().map(|finding| finding.class);
     let failure = verdict.and_then(|finding| finding.failure.as_ref());
@@ -102,7 +107,7 @@ fn row(Checked { declared, uid, inspection }: &Checked) -> Row<'_> {
             .filter(|it| it.is_aside() && *it != Class::Routine)
             .map(Class::name)
             .collect(),
-        live: failure.is_none().then_some(uid.is_some()),
+        live: failure.is_none().then_some(live.is_some()),
         hook: declared.hook().map(|hook| HookRow {
             events: &hook.events,
             weight: hook.weight,

@@ -2,13 +2,15 @@
 
 use super::gate::Gates;
 use super::origins::{OriginFlags, SourceFlags};
-use super::plan::{self, HELM_FLAGS, Question, Request};
-use super::session::{Findings, Session, release_name};
+use super::plan::{self, HELM_FLAGS};
+use super::predict::{Question, Request};
+use super::session::{Findings, Session};
 use super::{Exit, Result, drift};
 use crate::cli::settings::{Flags, Settings};
 use crate::cluster::Target;
 use crate::disruption::Assessment;
 use crate::helm::UpgradeFlags;
+use crate::helm::release_name;
 use crate::preview::Revisions;
 use crate::report::{Entry, Options, Preamble, Purpose};
 
@@ -91,7 +93,7 @@ async fn compare(
     (old, new): (u32, Option<u32>),
     settings: &Settings,
 ) -> Result<Findings> {
-    let history = session.history(release).await?;
+    let history = session.history(session.namespace(), release).await?;
     let new = new.unwrap_or(history.latest().number);
     let Revisions { values, secret_values, pairs, errors, secrets } =
         Revisions::read(&session.store(), &history, [old, new]).await?;

@@ -1,11 +1,11 @@
 //! `helm chant diff` without a chart: drift, with its origins.
 
-use super::origins::{OriginFlags, SourceFlags};
+use super::origins::{OriginFlags, SourceFlags, sources_of};
 use super::session::{Findings, Session};
 use super::{Exit, Result, exit_after};
 use crate::cli::settings::Settings;
 use crate::cli::streams;
-use crate::drift::Survey;
+use crate::drift::{Survey, Terms};
 use crate::origin::{Sources, ValuesPatch};
 use crate::report::{Class, Entry, Preamble, Purpose};
 use crate::yaml::print;
@@ -69,19 +69,14 @@ impl Request<'_> {
         &self,
         session: &Session,
     ) -> Result<(Survey, Vec<String>, Option<ValuesPatch>)> {
-        let sources = Sources::read(&self.sources.source)?;
+        let (named, declarations) = (Sources::read(&self.sources.source)?, session.declarations()?);
         let mut histories = match self.release {
-            Some(name) => vec![session.release(name).await?],
+            Some(name) => vec![session.release(session.namespace(), name).await?],
             None => session.store().histories(None, None).await?,
         };
         histories.retain(|history| !history.is_uninstalled());
-        let mut survey = Survey::of(
-            &session.cluster,
-            &session.store(),
-            histories,
-            &self.settings.options.excludes,
-        )
-        .await;
+        let terms = Terms { excludes: &self.settings.options.excludes, held: &declarations.held() };
+        let mut survey = Survey::of(&session.cluster, &session.store(), histories, terms).await;
 
         let (mut notes, mut patch) = (Vec::new(), None);
         let options =
@@ -89,13 +84,15 @@ impl Request<'_> {
         let wants_origins =
             !self.origins.no_origins && (self.release.is_some() || self.sources.origins);
         for expectation in survey.expectations.iter().filter(|_| wants_origins) {
-            let traced = self.origins.trace(
-                session,
-                (expectation, &sources),
-                &mut survey.objects,
-                options.as_ref(),
-            );
-            (notes, patch) = traced.await?;
+            let member = declarations.member(&expectation.history.to_string());
+            let declared = member
+                .filter(|_| self.sources.source.is_empty())
+                .map(|it| sources_of(it, &mut notes));
+            let sources = (expectation, declared.as_ref().unwrap_or(&named));
+            let own;
+            (own, patch) =
+                self.origins.trace(session, sources, &mut survey.objects, options.as_ref()).await?;
+            notes.extend(own);
         }
         Ok((survey, notes, patch))
     }

@@ -9,7 +9,7 @@ use crate::report::{Class, Forecast, Operation, Purpose, Report};
 pub struct Gates {
     /// Exit with 2 if there are differences
     #[arg(long)]
-    detailed_exitcode: bool,
+    pub detailed_exitcode: bool,
     /// Exit with 2 on these findings; repeatable
     #[arg(long, value_name = "GATE", value_delimiter = ',')]
     fail_on: Vec<Gate>,
@@ -40,15 +40,15 @@ impl Gates {
     pub fn check(&self, purpose: Purpose) -> Result<()> {
         let is_for_drift = |gate: &Gate| matches!(gate, Gate::Drift | Gate::Unclaimed);
         match purpose {
-            Purpose::Drift if !self.fail_on.iter().all(is_for_drift) => {
+            Purpose::Drift | Purpose::Environment if !self.fail_on.iter().all(is_for_drift) => {
                 Err("that --fail-on is for an upgrade; name a chart, or use drift or unclaimed"
                     .into())
             }
             Purpose::Preview | Purpose::Plan if self.fail_on.iter().any(is_for_drift) => {
-                Err("--fail-on drift and unclaimed are for `helm chant diff RELEASE` alone".into())
+                Err("--fail-on drift and unclaimed are for drift, and not for a prediction".into())
             }
             Purpose::Revisions if !self.fail_on.is_empty() => {
-                Err("--fail-on does not go with --revision; see --rollback".into())
+                Err("--fail-on needs a look at the cluster; use --detailed-exitcode".into())
             }
             _ => Ok(()),
         }

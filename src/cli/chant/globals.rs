@@ -68,6 +68,7 @@ impl Globals {
             skips_tls_verify: skip
                 .is_some_and(|text| crate::cli::stored::switch(&text) == Ok(true)),
             timeout: self.request_timeout,
+            binding: None,
         }
     }
 }

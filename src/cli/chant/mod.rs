@@ -6,9 +6,11 @@ mod drift;
 mod gate;
 mod globals;
 mod interrupt;
+mod lifecycle;
 mod list;
 mod origins;
 mod plan;
+mod predict;
 mod review;
 mod session;
 mod table;
@@ -44,6 +46,9 @@ enum Command {
     Describe(describe::Arguments),
     Whoami(whoami::Arguments),
     Review(review::Arguments),
+    /// Snapshots, baselines and plans for the environments in chant.yaml
+    #[command(subcommand)]
+    Lifecycle(Box<lifecycle::Command>),
 }
 
 /// The exit codes of helm-diff, which pipelines rely on.
@@ -60,7 +65,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
     let fail = |error: &str| {
-        if words.iter().any(|word| word == "diff" || word == "plan") {
+        if words.iter().any(|word| word == "diff" || word == "plan" || word == "affected") {
             ArtifactFlags::salvage(&words).record_failure(error);
         }
         Exit::Failed
@@ -100,6 +105,7 @@ fn run(Arguments { command, globals }: Arguments) -> Result<Exit> {
             Command::Describe(arguments) => describe::run(arguments, target).await,
             Command::Whoami(arguments) => whoami::run(arguments, target).await,
             Command::Review(arguments) => review::run(arguments),
+            Command::Lifecycle(command) => lifecycle::run(*command, target).await,
         }
     });
     // A name lookup that hangs cannot be cancelled, and must not be waited for.

@@ -8,6 +8,7 @@ use super::globals::seconds;
 use super::interrupt::unless_interrupted;
 use super::session::Session;
 use crate::drift::{Checked, Expectation};
+use crate::lifecycle::Member;
 use crate::origin::{Sources, Tracer, ValuesPatch};
 use crate::report::{Inspection, Options};
 
@@ -30,7 +31,7 @@ pub struct SourceFlags {
     #[arg(long, value_name = "PATH", conflicts_with_all = ["mode", "no_origins"])]
     pub source: Vec<PathBuf>,
     /// Print only the values that keep the live changes
-    #[arg(long, conflicts_with_all = ["mode", "no_origins", "output", "artifact", "max_tokens", "fail_on", "detailed_exitcode"])]
+    #[arg(long, conflicts_with_all = ["mode", "no_origins", "output", "json", "artifact", "max_tokens", "fail_on", "detailed_exitcode"])]
     pub values_patch: bool,
     /// Look for origins under -A too
     #[arg(long, conflicts_with_all = ["chart", "revision", "rollback", "no_origins"])]
@@ -56,4 +57,12 @@ impl OriginFlags {
         )
         .await
     }
+}
+
+/// The sources that `chant.yaml` names. Drift can be told without them, so a fault is only noted.
+pub fn sources_of(member: &Member, notes: &mut Vec<String>) -> Sources {
+    Sources::read(&member.paths()).unwrap_or_else(|error| {
+        notes.push(format!("the sources in chant.yaml are not used: {error}"));
+        Sources::default()
+    })
 }

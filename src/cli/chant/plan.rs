@@ -2,14 +2,13 @@
 
 use super::gate::Gates;
 use super::interrupt::unless_interrupted;
-use super::session::{Findings, Session, release_name};
+use super::predict::{Question, Request};
+use super::session::{Findings, Session};
 use super::{Exit, Result};
 use crate::cli::settings::{Flags, Settings};
 use crate::cluster::Target;
-use crate::helm::{Capabilities, Chart, Secrets, UpgradeFlags};
-use crate::origin::unused_values;
-use crate::preview::Proposal;
-use crate::report::{Entry, Forecast, Format, Operation, Preamble, Purpose};
+use crate::helm::{UpgradeFlags, release_name};
+use crate::report::{Format, Purpose};
 
 pub const HELM_FLAGS: &str = "\
 With a chart, it takes the flags of `helm upgrade`, such as -f, --set, --version and --install.
@@ -27,18 +26,25 @@ pub struct Arguments {
     release: String,
     /// The chart to upgrade it to [default: the current revision again]
     chart: Option<String>,
-    /// Leave out the objects that are not this release's
+    #[command(flatten)]
+    plan: PlanFlags,
+}
+
+/// The flags of every plan.
+#[derive(clap::Args)]
+pub struct PlanFlags {
+    /// Leave out what is not ours
     #[arg(long)]
-    owned: bool,
+    pub owned: bool,
     /// Write the plan for a pull or merge request
-    #[arg(long, value_name = "KIND", conflicts_with = "output")]
+    #[arg(long, value_name = "KIND", conflicts_with_all = ["output", "json"])]
     report: Option<ReportKind>,
     #[command(flatten)]
-    gates: Gates,
+    pub gates: Gates,
     #[command(flatten)]
     flags: Flags,
     #[command(flatten)]
-    helm: UpgradeFlags,
+    pub helm: UpgradeFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -47,33 +53,24 @@ enum ReportKind {
     GitlabMr,
 }
 
-/// What is to be predicted.
-pub enum Question {
-    Upgrade(String),
-    Rollback(Option<u32>),
-    Again,
+impl PlanFlags {
+    pub fn settings(&self) -> Result<Settings> {
+        let mut settings = Settings::resolve(self.flags.clone())?;
+        settings.options.format = match self.report {
+            Some(ReportKind::Markdown) => Format::Markdown,
+            Some(ReportKind::GitlabMr) => Format::GitlabMr,
+            None => settings.options.format,
+        };
+        Ok(settings)
+    }
 }
 
-pub struct Request<'a> {
-    pub release: &'a str,
-    pub question: Question,
-    pub helm: UpgradeFlags,
-    pub purpose: Purpose,
-    pub is_owned_only: bool,
-}
-
-pub async fn run(arguments: Arguments, target: &Target) -> Result<Exit> {
-    let Arguments { release, chart, owned, report, gates, flags, helm } = arguments;
-    let mut settings = Settings::resolve(flags)?;
-    settings.options.format = match report {
-        Some(ReportKind::Markdown) => Format::Markdown,
-        Some(ReportKind::GitlabMr) => Format::GitlabMr,
-        None => settings.options.format,
-    };
-    let question = chart.map_or(Question::Again, Question::Upgrade);
+pub async fn run(Arguments { release, chart, plan }: Arguments, target: &Target) -> Result<Exit> {
+    let (settings, question) = (plan.settings()?, chart.map_or(Question::Again, Question::Upgrade));
+    let (helm, is_owned_only) = (plan.helm, plan.owned);
     let request =
-        Request { release: &release, question, helm, purpose: Purpose::Plan, is_owned_only: owned };
-    answer(request, target, &settings, &gates).await
+        Request { release: &release, question, helm, purpose: Purpose::Plan, is_owned_only };
+    answer(request, target, &settings, &plan.gates).await
 }
 
 pub async fn answer(
@@ -89,65 +86,15 @@ pub async fn answer(
         return Err(format!("--{flag} needs a chart to render; name one after the release").into());
     }
     request.helm.keep_piped_values()?;
-    let mut forecasts = Vec::new();
+    let mut forecasts = &[][..];
     let findings = Session::read(target, async |session| {
-        let (preamble, secrets);
-        (forecasts, preamble, secrets) =
-            unless_interrupted(predict(session, &request, settings)).await??;
-        let settings = settings.knowing(&secrets);
-        let entries = forecasts.iter().filter(|forecast| {
-            // What makes the upgrade fail is never left out.
-            let is_ours = !matches!(forecast.operation, Operation::Adopt | Operation::Runtime);
-            is_ours || !request.is_owned_only || !forecast.failures.is_empty()
-        });
-        let mask = |it| settings.mask(|options| Entry::of_forecast(it, request.purpose, options));
-        Ok(Findings { entries: entries.map(mask).collect(), errors: Vec::new(), preamble })
+        let held = session.declarations()?.held();
+        let prediction = request.predict(session, session.namespace(), &held, settings);
+        let findings;
+        (findings, forecasts) =
+            unless_interrupted(prediction).await??.findings(request.is_owned_only, settings);
+        Ok(findings)
     });
     let delivery = Findings::deliver(findings.await, request.purpose, settings);
-    Ok(gates.exit(delivery, forecasts.leak()))
-}
-
-async fn predict(
-    session: &Session,
-    Request { release, question, helm: flags, purpose, is_owned_only }: &Request<'_>,
-    settings: &Settings,
-) -> Result<(Vec<Forecast>, Preamble, Secrets)> {
-    let (cluster, helm, store) = (&session.cluster, &session.helm, &session.store());
-    let chart =
-        |reference| Chart { helm, namespace: session.namespace(), release, reference, flags };
-    let proposal = match question {
-        Question::Upgrade(reference) => Proposal::upgrade(cluster, store, chart(reference)).await?,
-        Question::Rollback(revision) => {
-            let history = session.history(release).await?;
-            Proposal::rollback((cluster, flags), (helm, store), &history, *revision).await?
-        }
-        Question::Again => {
-            Proposal::again((cluster, flags), (helm, store), &session.release(release).await?)
-                .await?
-        }
-    };
-    let mut forecasts = proposal.forecasts(&settings.options.excludes).await;
-    let mut notes = proposal.notes.clone();
-    if *purpose == Purpose::Plan && !is_owned_only {
-        let (runtime, unlisted) = proposal.runtime(&forecasts).await;
-        forecasts.extend(runtime);
-        let note = || {
-            format!(
-                "runtime objects may be left out, as {} kinds could not be listed",
-                unlisted.len()
-            )
-        };
-        notes.extend((!unlisted.is_empty()).then(note));
-    }
-    let unused_values = match (question, purpose) {
-        (Question::Upgrade(reference), Purpose::Plan) => {
-            unused_values(chart(reference), &Capabilities::of(cluster).await?, &proposal.release)
-                .await
-        }
-        _ => Vec::new(),
-    };
-    let (title, releases) = (proposal.title.clone(), Vec::from_iter(proposal.state.clone()));
-    let secrets = proposal.secrets();
-    std::mem::forget(proposal);
-    Ok((forecasts, Preamble { purpose: *purpose, title, releases, notes, unused_values }, secrets))
+    Ok(gates.exit(delivery, forecasts))
 }

@@ -5,10 +5,12 @@ use std::pin::pin;
 use std::time::Duration;
 
 use super::Result;
+use crate::cli::config_file;
 use crate::cli::output::{Delivery, Entries};
 use crate::cli::settings::Settings;
 use crate::cluster::{Cluster, Target};
 use crate::helm::{Helm, History, Secrets, Store};
+use crate::lifecycle::{Declarations, Stack};
 use crate::report::{Options, Preamble, Purpose};
 use crate::yaml::print;
 
@@ -51,7 +53,11 @@ impl Findings {
 
 impl Session {
     pub async fn open(target: &Target) -> Result<Self> {
-        Ok(Self { cluster: Cluster::connect(target).await?, helm: Helm::new(target) })
+        let cluster = Cluster::connect(target).await?;
+        // Helm must not follow a context that someone switches to while we run.
+        let helm =
+            Helm::new(&Target { context: cluster.session.context.clone(), ..target.clone() });
+        Ok(Self { cluster, helm })
     }
 
     pub fn store(&self) -> Store<'_> {
@@ -62,24 +68,30 @@ impl Session {
         &self.cluster.session.namespace
     }
 
+    /// What `chant.yaml` declares of the releases in this cluster.
+    pub fn declarations(&self) -> Result<Declarations> {
+        let stack = config_file::path().map(|path| Stack::read(&path)).transpose()?.flatten();
+        let context = self.cluster.session.context.as_deref();
+        Ok(stack.map(|it| it.declarations_in(context, self.namespace())).unwrap_or_default())
+    }
+
     /// What `work` finds through a new session.
     pub async fn read<T>(target: &Target, work: impl AsyncFnOnce(&Self) -> Result<T>) -> Result<T> {
         let session = Self::open(target).await?;
         session.with_progress(work(&session)).await
     }
 
-    /// The revisions of the release `name`.
-    pub async fn history(&self, name: &str) -> Result<History> {
-        let history = self.store().histories(Some(self.namespace()), Some(name)).await?.pop();
-        let namespace = print::harmless(self.namespace());
-        let hint = "see `helm chant list -A`";
+    /// The revisions of the release `name` in `namespace`.
+    pub async fn history(&self, namespace: &str, name: &str) -> Result<History> {
+        let history = self.store().histories(Some(namespace), Some(name)).await?.pop();
+        let (namespace, hint) = (print::harmless(namespace), "see `helm chant list -A`");
         Ok(history
             .ok_or(format!("there is no release {name} in the namespace {namespace}; {hint}"))?)
     }
 
     /// The same, of a release that must be installed.
-    pub async fn release(&self, name: &str) -> Result<History> {
-        match self.history(name).await? {
+    pub async fn release(&self, namespace: &str, name: &str) -> Result<History> {
+        match self.history(namespace, name).await? {
             history if history.is_uninstalled() => {
                 Err(format!("release {history} is uninstalled").into())
             }
@@ -103,17 +115,4 @@ impl Session {
             is_shown = true;
         }
     }
-}
-
-/// Helm's own rule, which also keeps a name from acting in a selector or on a command line.
-pub fn release_name(name: &str) -> std::result::Result<String, &'static str> {
-    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    let is_label = |label: &str| {
-        label.starts_with(is_plain)
-            && label.ends_with(is_plain)
-            && label.chars().all(|c| is_plain(c) || c == '-')
-    };
-    (name.len() <= 53 && name.split('.').all(is_label))
-        .then(|| name.to_owned())
-        .ok_or("a release's name has up to 53 small letters, digits, dashes and dots")
 }

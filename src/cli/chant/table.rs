@@ -14,6 +14,9 @@ pub struct Output {
     /// The format
     #[arg(short, long, value_name = "FORMAT", default_value = "table")]
     output: Form,
+    /// The same as --output json
+    #[arg(long, conflicts_with = "output")]
+    json: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -23,12 +26,13 @@ enum Form {
 }
 
 impl Output {
+    pub fn is_json(&self) -> bool {
+        self.json || matches!(self.output, Form::Json)
+    }
+
     /// Prints `data` as JSON, or else what `text` makes of it.
     pub fn print<T: Serialize>(&self, data: &T, text: impl FnOnce(&T) -> String) -> Result<()> {
-        Ok(streams::print(&match self.output {
-            Form::Table => text(data),
-            Form::Json => json_text(data),
-        })?)
+        Ok(streams::print(&if self.is_json() { json_text(data) } else { text(data) })?)
     }
 }
 

@@ -11,6 +11,7 @@ use crate::yaml::Node;
 /// Show who the cluster takes you for
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  helm chant whoami --kube-context prod --strict")]
+#[group(id = "whoami")]
 pub struct Arguments {
     /// Fail if the server does not say
     #[arg(long)]

@@ -53,10 +53,8 @@ fn write_separator(out: &mut String, section: &Section) {
     };
     let mut words = Vec::from_iter(Some(block.word().to_owned()).filter(|word| word != "changed"));
     words.extend(block.stated_verdict().map(ToString::to_string));
-    if let Some(found) = &block.found {
-        words.extend(found.failure.as_ref().map(|(reason, _)| reason.to_string()));
-        words.extend(found.names_release.then(|| format!("in release {}", found.release)));
-    }
+    words.extend(block.found.as_ref().and_then(|it| Some(it.failure.as_ref()?.0.to_owned())));
+    words.extend(block.within.iter().map(|place| format!("in {place}")));
     out.extend(["---", if words.is_empty() { "" } else { " # " }, &words.join(", "), "\n"]);
     _ = match (subject, ordinal) {
         (Subject::Object(_), None) => Ok(()),

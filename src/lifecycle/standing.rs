@@ -1,0 +1,298 @@
+//! How an environment's objects and releases stand against a snapshot.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::snapshot::{Rendered, Role, Verdict};
+use super::{Census, Environment, ObjectRecord, ReleaseRecord, Snapshot, Source};
+use crate::cluster::Presence;
+use crate::diff::{Pair, Sides, Subject};
+use crate::helm::Release;
+use crate::kinds::Identity;
+use crate::report::{Inventory, Item, Standing};
+use crate::yaml::Node;
+
+const MASKED_CHANGE: &str = "it was written to, so a masked value may have changed";
+
+/// An inventory, with the trees of what changed as far as they are known.
+#[derive(Default)]
+pub struct Changes {
+    pub inventory: Inventory,
+    pub pairs: Vec<Pair>,
+    /// What keeps the two sides from being compared in full.
+    pub errors: Vec<String>,
+}
+
+impl Changes {
+    /// The cluster `now`, which was made of `census`, against its declaration and the `last` snapshot.
+    pub fn live(
+        environment: &Environment,
+        census: &Census,
+        now: &Snapshot,
+        last: Option<&Snapshot>,
+    ) -> Self {
+        let mut objects: Vec<Item> =
+            now.objects.iter().map(|it| live_object(it, census, last)).collect();
+        let gone = census.strays.iter().filter(|it| matches!(it.presence, Presence::Absent));
+        let gone = gone.filter_map(|it| last?.object(&it.identity)).filter(|it| it.is_live());
+        objects.extend(gone.map(|it| item(it, Standing::Disappeared)));
+
+        let mut releases = releases(last.unwrap_or(now), now);
+        for member in environment.members.iter().filter(|it| now.release(&it.key()).is_none()) {
+            releases.retain(|item| item.name != member.key());
+            releases.push(match now.covers(&member.namespace) {
+                true => Item::new(member.key(), Standing::Missing)
+                    .saying("it is declared, and not installed"),
+                false => Item::new(member.key(), Standing::Unobserved),
+            });
+        }
+        let unread =
+            now.objects.iter().filter(|it| it.reason.is_some() && !is_surveyed(it, census));
+        let unread = unread.map(|it| format!("{} could not be read", it.identity()));
+        let errors = census.errors.iter().cloned().chain(unread).collect();
+        Self { inventory: Inventory { objects, releases }, pairs: Vec::new(), errors }
+    }
+
+    /// From one snapshot to another.
+    pub fn between(old: &Snapshot, new: &Snapshot) -> Self {
+        let mut changes = Self::default();
+        changes.inventory.releases = releases(old, new);
+        let identities: BTreeSet<Identity> =
+            old.objects.iter().chain(&new.objects).map(ObjectRecord::identity).collect();
+        for identity in &identities {
+            changes.add_object(identity, [old, new]);
+        }
+        for (side, snapshot) in [("old", old), ("new", new)] {
+            changes.errors.extend(
+                snapshot.index.errors.iter().map(|it| format!("in the {side} snapshot: {it}")),
+            );
+        }
+        changes
+    }
+
+    fn add_object(&mut self, identity: &Identity, snapshots: [&Snapshot; 2]) {
+        let records = snapshots.map(|snapshot| snapshot.object(identity));
+        let Some(record) = records[1].or(records[0]) else { return };
+        let [old, new] = records.map(|record| record.filter(|it| it.is_live()));
+        let was_not_looked_for = |side: usize| {
+            record.role == Role::Ambient
+                && records[side].is_none()
+                && !snapshots[side].index.depth.ambient
+        };
+        let mut item = match (old, new, records.iter().flatten().find_map(|it| it.reason.as_ref()))
+        {
+            (.., Some(reason)) => {
+                self.errors.push(format!("{identity} was not read for one of the snapshots"));
+                item(record, Standing::Unobserved).saying(reason)
+            }
+            (None, None, _) => return,
+            _ if was_not_looked_for(1) => return,
+            _ if was_not_looked_for(0) => item(record, Standing::NewlyObserved),
+            (None, Some(_), _) => item(record, Standing::Added),
+            (Some(_), None, _) => item(record, Standing::Removed),
+            (Some(old), Some(new), _) if old.digest != new.digest => item(new, Standing::Changed),
+            (Some(old), Some(new), _) if old.uid != new.uid => {
+                item(new, Standing::Changed).saying("it was made anew")
+            }
+            (Some(old), Some(new), _) if old.stamp != new.stamp => {
+                item(new, Standing::Changed).saying(MASKED_CHANGE)
+            }
+            _ => item(record, Standing::Unchanged),
+        };
+        if item.difference && item.detail.is_none() {
+            item.has_block =
+                self.add_pair(identity, [old, new].map(|it| it.map(|it| it.tree.as_ref())));
+        }
+        // A change in the clear must not hide a masked one beside it.
+        if let (Some(old), Some(new), true) = (old, new, item.has_block)
+            && old.stamp.is_some()
+            && new.kind == "Secret"
+        {
+            item.detail = Some(MASKED_CHANGE.into());
+        }
+        self.inventory.objects.push(item);
+    }
+
+    /// From the `sources` of the `last` snapshot to those of today.
+    pub fn of_sources(
+        environment: &Environment,
+        last: &Snapshot,
+        sources: &BTreeMap<String, Source>,
+    ) -> Self {
+        let mut changes = Self::default();
+        let nothing = Source::default();
+        for key in sources.keys().chain(last.sources.keys().filter(|it| !sources.contains_key(*it)))
+        {
+            let [old, new] = [&last.sources, sources].map(|side| side.get(key));
+            let error = new.and_then(|it| it.error.clone()).or_else(|| {
+                old?.error
+                    .as_ref()
+                    .map(|_| "it did not render for the snapshot; take a new one".into())
+            });
+            let standing = match (old, new, error) {
+                (.., Some(error)) => {
+                    changes.errors.push(format!("release {key}: {error}"));
+                    Standing::Unobserved
+                }
+                _ => match (
+                    changes.add_source(key, old.unwrap_or(&nothing), new.unwrap_or(&nothing)),
+                    old,
+                    new,
+                ) {
+                    (_, None, _) => Standing::Added,
+                    (_, _, None) => Standing::Removed,
+                    (true, ..) => Standing::Changed,
+                    (false, ..) => Standing::Unchanged,
+                },
+            };
+            changes.inventory.releases.push(Item::new(key.clone(), standing));
+        }
+        let chartless = environment
+            .members
+            .iter()
+            .filter(|it| it.spec.chart.is_none() && !last.sources.contains_key(&it.key()));
+        let unobserved =
+            |key| Item::new(key, Standing::Unobserved).saying("chant.yaml names no chart for it");
+        changes.inventory.releases.extend(chartless.map(|member| unobserved(member.key())));
+        changes
+    }
+
+    /// Whether the two sources differ.
+    fn add_source(&mut self, release: &str, old: &Source, new: &Source) -> bool {
+        let mut sides: BTreeMap<Identity, [Vec<&Rendered>; 2]> = BTreeMap::new();
+        for (side, source) in [old, new].into_iter().enumerate() {
+            source
+                .objects
+                .iter()
+                .for_each(|it| sides.entry(it.identity()).or_default()[side].push(it));
+        }
+        let mut differs = false;
+        for (identity, [olds, news]) in &sides {
+            for both in (0..olds.len().max(news.len())).map(|nth| [olds.get(nth), news.get(nth)]) {
+                let standing = match both {
+                    [None, _] => Standing::Added,
+                    [_, None] => Standing::Removed,
+                    [Some(old), Some(new)] if old.digest != new.digest => Standing::Changed,
+                    _ => Standing::Unchanged,
+                };
+                let mut item =
+                    Item { release: Some(release.into()), ..Item::new(identity.key(), standing) };
+                item.has_block = item.difference
+                    && self.add_pair(identity, both.map(|it| it.map(|it| it.tree.as_ref())));
+                differs |= item.difference;
+                self.inventory.objects.push(item);
+            }
+        }
+        differs
+    }
+
+    /// Adds the pair of two sides, each of which may be absent or have no tree. Says whether it could.
+    fn add_pair(&mut self, identity: &Identity, sides: [Option<Option<&Node>>; 2]) -> bool {
+        let sides = match sides {
+            [Some(Some(old)), Some(Some(new))] => Sides::Both(old.clone(), new.clone()),
+            [None, Some(Some(new))] => Sides::Added(new.clone()),
+            [Some(Some(old)), None] => Sides::Removed(old.clone()),
+            _ => return false,
+        };
+        self.pairs.push(Pair { subject: Subject::Object(identity.clone()), ordinal: None, sides });
+        true
+    }
+}
+
+fn item(record: &ObjectRecord, standing: Standing) -> Item {
+    Item { release: record.release.clone(), ..Item::new(record.identity().key(), standing) }
+}
+
+fn is_surveyed(record: &ObjectRecord, census: &Census) -> bool {
+    !census
+        .strays
+        .iter()
+        .any(|it| it.identity.name == record.name && it.identity == record.identity())
+}
+
+fn live_object(record: &ObjectRecord, census: &Census, last: Option<&Snapshot>) -> Item {
+    let before = last.and_then(|last| last.object(&record.identity())).filter(|it| it.is_live());
+    let with_block = |standing| Item { has_block: true, ..item(record, standing) };
+    match (record.verdict, record.role, before) {
+        (Verdict::Unobserved, ..) if is_surveyed(record, census) => {
+            with_block(Standing::Unobserved)
+        }
+        (Verdict::Unobserved, ..) => {
+            Item { detail: record.reason.clone(), ..item(record, Standing::Unobserved) }
+        }
+        (Verdict::Missing, _, Some(_)) => {
+            with_block(Standing::Missing).saying("it has disappeared since the snapshot")
+        }
+        (Verdict::Missing, ..) => with_block(Standing::Missing),
+        (Verdict::Drifted, ..) => with_block(Standing::Drifted),
+        (_, Role::Orphan, _) => item(record, Standing::Orphan).saying(why_orphan(record, census)),
+        (Verdict::Absent, _, Some(_)) => item(record, Standing::Disappeared),
+        (Verdict::Present, _, None) if last.is_some() => item(record, Standing::NewlyObserved),
+        (_, role, Some(before)) if before.digest != record.digest && role == Role::Ambient => {
+            Item { difference: false, ..item(record, Standing::Changed).saying("it is ambient") }
+        }
+        // Only a Secret, since a workload's generation also moves with what is held or routine.
+        (.., Some(before)) if before.stamp != record.stamp && record.kind == "Secret" => {
+            Item { difference: false, ..item(record, Standing::Changed).saying(MASKED_CHANGE) }
+        }
+        _ => item(record, Standing::Unchanged),
+    }
+}
+
+fn why_orphan(record: &ObjectRecord, census: &Census) -> String {
+    let release = record.release.as_deref().unwrap_or_default();
+    let is_kept = |it: &super::strays::Stray| {
+        it.identity == record.identity()
+            && matches!(&it.presence, Presence::Live(live) if Release::is_kept(live))
+    };
+    let is_declared = census.survey.expectations.iter().any(|it| it.history.to_string() == release);
+    let cause = match census.installed.find(release) {
+        None => "is not installed",
+        Some(_) if is_declared => "does not declare it",
+        Some(_) => "is not in chant.yaml",
+    };
+    let policy =
+        if census.strays.iter().any(is_kept) { "; helm.sh/resource-policy keeps it" } else { "" };
+    format!("its release {release} {cause}{policy}")
+}
+
+fn releases(old: &Snapshot, new: &Snapshot) -> Vec<Item> {
+    let only_old = old.index.releases.iter().filter(|it| new.release(&it.key()).is_none());
+    let release = |record: &ReleaseRecord| {
+        let item = |standing| Item::new(record.key(), standing);
+        let state = format!("revision {}, {}", record.revision, record.status);
+        let state = if record.declared { state } else { format!("{state}, not declared") };
+        match (old.release(&record.key()), new.release(&record.key())) {
+            (None, _) if !old.covers(&record.namespace) => {
+                item(Standing::NewlyObserved).saying(state)
+            }
+            (_, None) if !new.covers(&record.namespace) => item(Standing::Unobserved),
+            (None, _) => item(Standing::Added).saying(state),
+            (_, None) => item(Standing::Removed),
+            (Some(old), Some(new)) => match how_changed(old, new) {
+                Some(how) => item(Standing::Changed).saying(how),
+                None => item(Standing::Unchanged),
+            },
+        }
+    };
+    new.index.releases.iter().chain(only_old).map(release).collect()
+}
+
+fn how_changed(old: &ReleaseRecord, new: &ReleaseRecord) -> Option<String> {
+    let change = |what: &str, old: &dyn ToString, new: &dyn ToString| {
+        let (old, new) = (old.to_string(), new.to_string());
+        (old != new).then(|| format!("{what}{old} to {new}"))
+    };
+    let chart = old
+        .chart
+        .as_ref()
+        .zip(new.chart.as_ref())
+        .and_then(|(old, new)| change("chart ", old, new));
+    let is_anew = new.revision <= old.revision && old.uid != new.uid;
+    let parts = [
+        is_anew.then(|| "installed anew".into()),
+        change("revision ", &old.revision, &new.revision),
+        change("", &old.status, &new.status),
+        chart,
+    ];
+    Some(parts.into_iter().flatten().collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty())
+}
