@@ -25,3 +25,11 @@ mod parallel;
 mod preview;
 pub mod report;
 pub mod yaml;
+
+/// What only the fuzzer may reach.
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing {
+    pub use crate::drift::{Deviations, Evidence};
+    pub use crate::helm::Release;
+}

@@ -4,13 +4,14 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use structured_yaml_diff::report;
+use structured_yaml_diff::{cli, report};
 
 use crate::support::api_server::Namespace;
 use crate::support::{CHANT, FORMATTER, PROJECT, Sandbox, run};
 
 const OPENER: &str = "```console\n";
-const CLUSTER_PAGES: &[&str] = &["docs/drift.md", "docs/upgrades.md"];
+const CLUSTER_PAGES: &[&str] =
+    &["docs/drift.md", "docs/origins.md", "docs/upgrades.md", "docs/environments.md"];
 
 #[track_caller]
 fn assert_current(path: &Path, current: &str) {
@@ -25,11 +26,13 @@ fn assert_current(path: &Path, current: &str) {
 /// Runs the examples of `page` in order, and holds the page to what they print.
 fn check_examples(page: &Path, sandbox: &Sandbox, shell: impl Fn() -> Command) -> usize {
     symlink(Path::new(PROJECT).join("testdata"), sandbox.path("testdata")).unwrap();
-    let output_of = |command: &str| {
+    let mut commits = Vec::new();
+    let mut output_of = |command: &str| {
         let command = command.replace("cargo run --quiet --", "kubectl-structured-yaml-diff");
         let script = format!("PATH=$0:$PWD/bin:$PATH; exec 2>&1; {command}");
         let programs = Path::new(FORMATTER).parent().unwrap();
-        with_fixed_times(&run(shell().args(["-c", &script]).arg(programs)).stdout)
+        let output = run(shell().args(["-c", &script]).arg(programs)).stdout;
+        with_fixed_commits(&with_fixed_times(&output), &mut commits)
     };
     let text = std::fs::read_to_string(page).unwrap();
     let mut parts = text.split(OPENER);
@@ -45,6 +48,20 @@ fn check_examples(page: &Path, sandbox: &Sandbox, shell: impl Fn() -> Command) -
     }
     assert_current(page, &current);
     count
+}
+
+/// `text` with a fixed name for each short commit. `seen` are those of the page so far.
+fn with_fixed_commits(text: &str, seen: &mut Vec<String>) -> String {
+    const NAMES: [&str; 4] = ["5d1c0a7e", "b83f92d4", "e07a41c6", "92cd35fb"];
+    let mut fixed = |piece: &str| {
+        let word = piece.trim_end_matches([' ', ',', ':', '\n']);
+        if word.len() != 8 || !word.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return piece.to_owned();
+        }
+        seen.extend((!seen.iter().any(|it| it == word)).then(|| word.to_owned()));
+        piece.replace(word, NAMES[seen.iter().position(|it| it == word).unwrap()])
+    };
+    text.split_inclusive([' ', '\n']).map(&mut fixed).collect()
 }
 
 fn with_fixed_times(text: &str) -> String {
@@ -98,4 +115,5 @@ fn the_published_schemas_are_those_of_the_json_formats() {
     let path = |name| Path::new(PROJECT).join(format!("docs/{name}.schema.json"));
     assert_current(&path("report"), &report::json_schema());
     assert_current(&path("plan"), &report::plan_schema());
+    assert_current(&path("chant"), &cli::config_schema());
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use super::output::Outcome;
 use super::settings::{ArtifactFlags, Flags, Settings};
@@ -25,16 +25,22 @@ Exit code: 0 for no difference, 1 for differences, 2 for an error.";
 /// Shows which Kubernetes objects and fields differ between two files or folders.
 #[derive(Parser)]
 #[command(name = "kubectl-structured-yaml-diff", version, after_help = AFTER_HELP, args_override_self = true)]
+#[command(override_usage = "kubectl-structured-yaml-diff [OPTIONS] <FROM> <TO>")]
 struct Arguments {
     /// The old side: a file, a folder, or - for standard input
-    from: PathBuf,
+    #[arg(required_unless_present = "completion")]
+    from: Option<PathBuf>,
     /// The new side
-    to: PathBuf,
+    #[arg(required_unless_present = "completion")]
+    to: Option<PathBuf>,
     #[command(flatten)]
     flags: Flags,
     /// Parse everything up front; slower, with the same result
     #[arg(long)]
     parse_all: bool,
+    /// Print the completions for this shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completion: Option<clap_complete::Shell>,
     // People's settings for `diff` carry these three, which describe what we do anyway.
     #[arg(short = 'u', long, hide = true)]
     unified: bool,
@@ -74,9 +80,15 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Result<Outcome, SettingError> {
+    let (Some(from), Some(to)) = (&arguments.from, &arguments.to) else {
+        let script = arguments.completion.map(|it| streams::completions(it, Arguments::command()));
+        return Ok(
+            streams::print(&script.unwrap_or_default()).map_or(Outcome::Failed, |()| Outcome::Same)
+        );
+    };
     let settings = Settings::resolve(arguments.flags)?;
     let reading = if arguments.parse_all { Reading::Whole } else { Reading::Deferred };
-    let inputs = input::examine_pairs(&arguments.from, &arguments.to, reading, |pair| {
+    let inputs = input::examine_pairs(from, to, reading, |pair| {
         let assessment = Assessment::of(pair, &settings.options.excludes);
         settings.mask(|options| Entry::new(&assessment, options))
     });

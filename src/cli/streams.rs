@@ -25,6 +25,13 @@ pub fn print(text: &str) -> io::Result<()> {
     }
 }
 
+/// The script with which `shell` completes `command`.
+pub fn completions(shell: clap_complete::Shell, mut command: clap::Command) -> String {
+    let (name, mut script) = (command.get_name().to_owned(), Vec::new());
+    clap_complete::generate(shell, &mut command, name, &mut script);
+    String::from_utf8_lossy(&script).into_owned()
+}
+
 /// Writes one line to standard error. If that fails too, only the exit code is left to tell.
 pub fn tell(level: &str, message: impl Display) {
     _ = io::stderr().write_all(format!("{level}: {message}\n").as_bytes());

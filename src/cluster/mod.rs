@@ -14,7 +14,6 @@ mod unobserved;
 pub use binding::Binding;
 pub use children::{Child, Children};
 pub use connection::{Session, Target};
-pub use credential::CredentialKind;
 pub use discovery::Resource;
 pub use objects::{Observation, Presence};
 pub use pages::Query;

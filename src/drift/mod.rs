@@ -8,7 +8,7 @@ mod object;
 mod routine;
 mod survey;
 
-pub(crate) use classify::Evidence;
+pub use classify::Evidence;
 pub use deviations::{Deviation, Deviations};
 pub(crate) use evidence::autoscaler;
 pub use hand_over::HeldField;

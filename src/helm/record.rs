@@ -48,9 +48,6 @@ pub struct Release {
 /// How a revision went.
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Info {
-    /// Such as `deployed`, `failed` or `pending-upgrade`.
-    #[serde(default)]
-    pub status: Text,
     /// When it began, by the clock of whoever ran Helm.
     #[serde(default)]
     pub last_deployed: Text,
@@ -110,7 +107,7 @@ pub enum Corrupt {
 
 impl Release {
     /// Reads what a ConfigMap holds under `release`.
-    pub(super) fn decode(text: &[u8]) -> Result<Self, Corrupt> {
+    pub fn decode(text: &[u8]) -> Result<Self, Corrupt> {
         let bytes = BASE64_STANDARD.decode(text).map_err(|_| Corrupt::Base64)?;
         if !bytes.starts_with(GZIP_MAGIC) {
             return Self::from_json(bytes);

@@ -9,7 +9,7 @@ use std::path::Path;
 use foldhash::{HashMap, HashSet};
 
 pub use listing::are_kubectl_folders;
-pub use read::{Failure, Problem};
+pub use read::Failure;
 
 use crate::diff::{self, Document, Pair, Sides, Subject};
 use crate::parallel;

@@ -28,6 +28,8 @@ pub struct Baseline {
 /// One accepted field.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Acceptance {
+    /// As `namespace/name`.
+    release: Text,
     /// The API group of the object.
     group: Text,
     /// `Kind/namespace/name`, or `cluster:Kind/name`.
@@ -43,6 +45,7 @@ pub struct Acceptance {
 
 /// One object's two sides, as they are and as they may be stored.
 struct Sides<'c> {
+    release: &'c Text,
     group: &'c Text,
     object: String,
     live: &'c Node,
@@ -88,14 +91,10 @@ impl Baseline {
                 }
             }
         }
-        let may_have_missed =
-            !census.errors.is_empty() || compared.len() < census.survey.objects.len();
-        accepted.extend(
-            self.accepted
-                .iter()
-                .filter(|it| may_have_missed && !compared.contains(&it.object))
-                .cloned(),
-        );
+        let unseen = |it: &&Acceptance| {
+            !compared.contains(&it.object) && !census.has_dropped(&it.release, &it.object)
+        };
+        accepted.extend(self.accepted.iter().filter(unseen).cloned());
         accepted.sort_by(|a, b| (&a.object, &a.path).cmp(&(&b.object, &b.path)));
         Self { version: VERSION, accepted }
     }
@@ -163,6 +162,7 @@ impl<'c> Sides<'c> {
         let (stored_live, stored_declared) =
             (masks.cover(&without_server_fields(live)), masks.cover(&deviations.declared));
         Some(Self {
+            release: &object.inspection.release,
             group: &identity.group,
             object: identity.key(),
             live,
@@ -186,6 +186,7 @@ impl<'c> Sides<'c> {
             && !leaf.is_move
             && leaf.new.as_ref().is_none_or(|_| value.as_ref() == leaf.find_in(self.live));
         Acceptance {
+            release: self.release.clone(),
             group: self.group.clone(),
             object: self.object.clone(),
             path: Path { scope: None, steps: leaf.steps.iter().map(step).collect() }.to_string(),

@@ -8,6 +8,7 @@ use super::{Environment, Result, Snapshot};
 use crate::cluster::{Cluster, Reason};
 use crate::drift::{Survey, Terms};
 use crate::helm::{History, Store, StoreError};
+use crate::kinds::Identity;
 use crate::yaml::path::Path;
 
 /// A cluster's releases, declared or not.
@@ -90,6 +91,16 @@ impl Installed {
 }
 
 impl Census {
+    /// Whether `release` was read, and declares no object that has the `key`.
+    pub fn has_dropped(&self, release: &str, key: &str) -> bool {
+        let mut read =
+            self.survey.expectations.iter().filter(|it| it.history.to_string() == release);
+        // Only the server knows that a kind has no namespace.
+        let has_key =
+            |it: &Identity| it.key() == key || format!("cluster:{}/{}", it.kind, it.name) == key;
+        read.any(|it| !it.manifest.objects.iter().any(|object| has_key(&object.identity)))
+    }
+
     /// Reads `environment`, and looks again at whatever the `last` snapshot saw.
     pub async fn take(
         (cluster, store): (&Cluster, &Store<'_>),

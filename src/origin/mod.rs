@@ -26,6 +26,6 @@ mod values;
 
 pub use library::calls_lookup;
 pub use patch::ValuesPatch;
-pub use sources::{SourceError, Sources, shown_path};
+pub use sources::{Sources, shown_path};
 pub use tracer::Tracer;
 pub use unused::unused_values;

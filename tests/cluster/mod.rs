@@ -3,6 +3,7 @@
 mod drift;
 mod immutable;
 mod kubectl_diff;
+mod lifecycle;
 mod origin;
 mod pipeline;
 mod plugin;

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use crate::support::api_server::Namespace;
-use crate::support::release::HELMS;
+use crate::support::release::{HELMS, await_until};
+use crate::support::repository::{Repository, STACK};
 use crate::support::{PROJECT, run};
 
 #[test]
@@ -52,4 +53,27 @@ fn each_documented_pipeline_ends_with_a_coloured_log_a_plain_artifact_and_a_prom
             assert!(sandbox.read("prompt.md").contains("ERROR"), "for {values}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn the_scheduled_drift_check_runs_on_its_documented_rights() {
+    let page = std::fs::read_to_string(Path::new(PROJECT).join("docs/pipelines.md")).unwrap();
+    let section = page.split("## A scheduled drift check").nth(1).unwrap();
+    let block = |language| {
+        section.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()
+    };
+    let repository = Repository::installed("helm4");
+    repository.write("chant.yaml", &STACK.replace("  dev:", "  prod:")).apply(block("yaml"));
+    repository.sh("kubectl create rolebinding ci --role drift-check --user ci").exits(0);
+    await_until(|| repository.sh("kubectl get secrets --as ci").code == Some(0));
+    let script = block("sh").replace("helm chant ", "");
+    let check = || repository.sh(&format!("set -e; export HELM_KUBEASUSER=ci\n{script}"));
+
+    check().exits(0);
+    repository.sh("helm upgrade db charts/db").exits(0);
+    check().exits(2).shows("changed release");
+    check().exits(0);
+    repository.sh("kubectl scale deployment web --replicas 5").exits(0);
+    check().exits(2).shows("value replicas (values/web.yaml:1)").lacks("could not be listed");
 }

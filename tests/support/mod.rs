@@ -1,8 +1,10 @@
 //! What the tests share.
 
 pub mod api_server;
+pub mod file_server;
 pub mod relay;
 pub mod release;
+pub mod repository;
 mod sandbox;
 pub mod webhook;
 

@@ -1,5 +1,6 @@
 //! `helm chant`, from its arguments to its exit code.
 
+mod completion;
 mod describe;
 mod diff;
 mod drift;
@@ -30,6 +31,7 @@ use globals::Globals;
 /// Shows drift, previews upgrades and prepares diffs for review.
 #[derive(Parser)]
 #[command(name = "helm-chant", bin_name = "helm chant", version, args_override_self = true)]
+#[command(after_help = "Example:\n  helm chant diff web -n shop")]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -47,8 +49,9 @@ enum Command {
     Whoami(whoami::Arguments),
     Review(review::Arguments),
     /// Snapshots, baselines and plans for the environments in chant.yaml
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example:\n  helm chant lifecycle init prod")]
     Lifecycle(Box<lifecycle::Command>),
+    Completion(completion::Arguments),
 }
 
 /// The exit codes of helm-diff, which pipelines rely on.
@@ -104,6 +107,7 @@ fn run(Arguments { command, globals }: Arguments) -> Result<Exit> {
             Command::List(arguments) => list::run(arguments, target).await,
             Command::Describe(arguments) => describe::run(arguments, target).await,
             Command::Whoami(arguments) => whoami::run(arguments, target).await,
+            Command::Completion(arguments) => completion::run(arguments, target).await,
             Command::Review(arguments) => review::run(arguments),
             Command::Lifecycle(command) => lifecycle::run(*command, target).await,
         }
