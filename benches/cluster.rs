@@ -1,5 +1,4 @@
-//! Times `helm chant` beside its baselines, on an API server of its own:
-//! `cargo bench --bench cluster -- CHART [HELM FLAGS]`, with the tools of `tests/run` on `PATH`.
+//! Times `helm chant` on a real chart, on a server that is far away, and on many releases.
 
 #![allow(dead_code, reason = "it shares modules with the tests and the other benchmarks")]
 
@@ -65,7 +64,14 @@ fn one_release(chart: &[String]) {
     let kubeconfig = namespace.sandbox.read("kubeconfig");
     let server = kubeconfig.split("https://").nth(1).unwrap().split('\'').next().unwrap();
     let far = chant(&namespace, &format!("diff web --kube-apiserver {}", delayed(server)));
-    row("The same, 50 ms away", &race([far], RUNS, 0)[0], None);
+    row("Drift, 50 ms away", &race([far], RUNS, 0)[0], None);
+
+    let edit = r#"kubectl get services,serviceaccounts,configmaps -l release=web -o name | head -n 10 |
+        xargs -I{} kubectl label --overwrite {} release=edited"#;
+    assert_eq!(run(namespace.command("sh").args(["-c", edit])).stdout.lines().count(), 10);
+    let mut origins = chant(&namespace, "diff web --source");
+    origins.arg(&chart[0]);
+    row("Origins of ten drifted labels", &race([origins], 5, 0)[0], None);
 }
 
 /// Copies of one real release. Helm would take ten minutes to make them.

@@ -25,6 +25,14 @@ trap 'rm -rf "$stage"' EXIT
 HELM_PLUGIN_DIR=$stage/chant "$project/install.sh" >/dev/null
 cd "$project"
 cp install.sh plugin.yaml README.md LICENSE "$stage/chant"
+folders=$(cargo metadata --locked --format-version 1 --filter-platform "$(rustc -vV | sed -n 's/^host: //p')" |
+  tr , '\n' | sed -n 's/^"manifest_path":"\(.*\)Cargo.toml"$/\1/p')
+cargo tree --locked --edges normal --prefix none --no-dedupe --format '{p} {l}' | sed 1d | sort -u |
+  while read -r name release licence; do
+    printf '\n======== %s %s %s\n\n' "$name" "$release" "$licence"
+    folder=$(printf '%s\n' "$folders" | grep -F "$name-${release#v}" | head -n 1)
+    find "$folder" -maxdepth 1 -type f \( -iname 'licen*' -o -iname 'notice*' \) -exec cat {} +
+  done >"$stage/chant/THIRD-PARTY-LICENSES"
 # Helm refuses an archive that holds a link, and install.sh makes this one again.
 rm "$stage"/chant/bin/kubectl-structured_yaml_diff*
 

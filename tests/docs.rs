@@ -107,7 +107,20 @@ fn every_example_with_a_cluster_prints_what_it_shows() {
             shell
         };
         assert!(check_examples(&Path::new(PROJECT).join(page), &namespace.sandbox, shell) > 2);
+        if *page == "docs/drift.md" {
+            check_picture(shell());
+        }
     }
+}
+
+/// The README's picture shows the drift that the examples of its page have made.
+fn check_picture(mut shell: Command) {
+    const COMMAND: &str = "helm chant diff web --exclude Service:";
+    let output = run(shell.args(["-c", &format!("bin/{COMMAND} --color always")])).stdout;
+    let terminal = anstyle_svg::Term::new().palette(anstyle_svg::WIN10_CONSOLE);
+    let picture =
+        terminal.render_svg(&format!("$ {COMMAND}\n{}", with_fixed_times(output.trim_end())));
+    assert_current(&Path::new(PROJECT).join("docs/drift.svg"), &picture);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod drift;
 mod immutable;
+mod install;
 mod kubectl_diff;
 mod lifecycle;
 mod origin;
@@ -9,6 +10,7 @@ mod pipeline;
 mod plugin;
 mod preview;
 mod reading;
+mod secrets;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -33,9 +35,7 @@ impl Namespace {
         command.env("PATH", path).env("KUBECTL_EXTERNAL_DIFF", "kubectl-structured-yaml-diff");
         command
     }
-}
 
-impl Namespace {
     /// Installs the plugin from the project's folder, whose hook builds it.
     fn install_plugin(&self, helm: &str) {
         let data = self.sandbox.path(".local/share/helm");

@@ -1,12 +1,10 @@
 //! The plugin, as Helm installs and runs it.
 
-use std::path::Path;
 use std::process::Command;
 
 use super::drift::APP;
-use crate::support::api_server::Namespace;
-use crate::support::release::{HELMS, Release};
-use crate::support::{PROJECT, Sandbox, run};
+use crate::support::release::Release;
+use crate::support::{CHANT, FORMATTER, PROJECT, node, run};
 
 #[test]
 #[ignore = "needs a cluster"]
@@ -27,27 +25,63 @@ fn it_honours_helms_global_flags() {
 
 #[test]
 #[ignore = "needs a cluster"]
-fn it_installs_from_a_git_url() {
-    let repository = Sandbox::new();
-    let commit = r#"git init -q chant.git && cd "$0" && git ls-files -z -co --exclude-standard |
-        tar --null -T - -cf - | tar -xf - -C "$OLDPWD/chant.git" && cd "$OLDPWD/chant.git" &&
-        git add . && git -c user.name=test -c user.email=test@example.com commit -qm all"#;
-    run(repository.command("sh").args(["-c", commit, PROJECT])).exits(0);
-    let url = format!("file://{}", repository.path("chant.git").display());
-    for helm in HELMS {
-        let release = Release::install(Namespace::new(), helm, APP);
-        // The build needs the user's own toolchain. Without optimisation it is done much sooner.
-        let mut install = Command::new(helm);
-        install
-            .args(["plugin", "install", &url])
-            .args((helm == "helm4").then_some("--verify=false"))
-            .env_remove("HELM_PLUGINS")
-            .env("HELM_DATA_HOME", release.sandbox.path(".local/share/helm"))
-            .env("HELM_CACHE_HOME", release.sandbox.path("cache"))
-            .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("unoptimised"))
-            .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
-            .env("CARGO_PROFILE_RELEASE_LTO", "off");
-        run(&mut install).exits(0);
-        release.run_helm("chant diff web").exits(0).prints("# 4 unchanged\n");
+fn helm_completes_its_commands_flags_releases_and_environments() {
+    for release in Release::under_each_helm(APP) {
+        release.install_plugin(release.helm);
+        release.sandbox.write("chant.yaml", "{stack: shop, environments: {prod: {}}}");
+        let complete = |words: &str| {
+            run(release.command(release.helm).args(["__complete", "chant"]).args(words.split(' ')))
+        };
+        complete("life").shows("lifecycle");
+        complete("diff --values-p").shows("--values-patch");
+        complete("diff w").shows("web\n");
+        complete("lifecycle snapshot ").shows("prod\n");
+        release
+            .run_helm("chant --version")
+            .exits(0)
+            .prints(&format!("helm-chant {}\n", env!("CARGO_PKG_VERSION")));
+    }
+}
+
+#[test]
+fn its_manifest_has_the_programs_version() {
+    let manifest = node(&std::fs::read_to_string(format!("{PROJECT}/plugin.yaml")).unwrap());
+    assert_eq!(manifest.str_at(&["version"]), Some(env!("CARGO_PKG_VERSION")));
+}
+
+#[test]
+fn every_command_has_an_example_in_its_help() {
+    let mut pending = vec![Vec::<String>::new()];
+    let mut count = 0;
+    while let Some(words) = pending.pop() {
+        let help = run(Command::new(CHANT).args(&words).arg("--help"));
+        help.exits(0).shows("\nExample");
+        let commands = help
+            .stdout
+            .lines()
+            .skip_while(|line| *line != "Commands:")
+            .skip(1)
+            .take_while(|line| !line.is_empty());
+        let names = commands
+            .filter_map(|line| line.split_whitespace().next())
+            .filter(|name| *name != "help");
+        pending.extend(names.map(|name| [&words[..], &[name.into()]].concat()));
+        count += 1;
+    }
+    assert!(count > 15);
+}
+
+#[test]
+fn bash_completes_both_programs() {
+    let programs = [
+        ("helm-chant", CHANT, "completion", "desc", "describe"),
+        ("kubectl-structured-yaml-diff", FORMATTER, "--completion", "--max", "--max-tokens"),
+    ];
+    for (name, program, asking, start, whole) in programs {
+        let script = format!(
+            r#"source <("$0" {asking} bash); COMP_WORDS=({name} {start}) COMP_CWORD=1
+            "$(complete -p {name} | sed 's/.*-F \([^ ]*\).*/\1/')" {name} {start} {name}; echo "${{COMPREPLY[@]}}""#
+        );
+        run(Command::new("bash").args(["-c", &script, program])).prints(&format!("{whole}\n"));
     }
 }
