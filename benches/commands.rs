@@ -158,8 +158,10 @@ fn repository(objects: usize) -> Repository {
         |name| repository.sandbox.read(&format!("repo/charts/web/templates/{name}.yaml"));
     let templates = ["config", "deployment", "service"].map(template).join("---\n");
     let templates = templates.replace("{{ .Release.Name }}", "{{ $.Release.Name }}-{{ $n }}");
-    let templates =
-        templates.replace(".Values.image.tag", ".Values.tag").replace(" .Values", " $.Values");
+    let templates = templates
+        .replace("| quote", "| printf \"%s%d%s\" $.Release.Name $n")
+        .replace(".Values.image.tag", ".Values.tag")
+        .replace(" .Values", " $.Values");
     repository.write_chart(
         "many",
         &format!("{{{{ range $n := until {} }}}}\n---\n{templates}{{{{ end }}}}", objects / 4),

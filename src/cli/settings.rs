@@ -115,7 +115,7 @@ impl Settings {
             excludes: [excludes(&stored)?, flags.exclude].concat(),
             includes: [stored.paths(INCLUDE_PATHS, DEFAULT_INCLUDES)?, flags.include].concat(),
             masks: [masks(&stored)?, flags.mask].concat(),
-            secrets: Vec::new(),
+            secrets: Default::default(),
             context: stored.unless(flags.context, CONTEXT, count)?.unwrap_or(0),
             format: stored
                 .unless(flags.json.then_some(Format::Json).or(flags.output), FORMAT, choice)?

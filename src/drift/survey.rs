@@ -44,7 +44,7 @@ pub struct Survey {
     pub objects: Vec<Checked>,
     /// What could not be read, other than single objects.
     pub errors: Vec<String>,
-    /// What their Secrets hold.
+    /// What their Secrets hold, declared and live.
     pub secrets: Secrets,
 }
 
@@ -116,6 +116,9 @@ impl Survey {
         let observations = cluster.observe(&wanted).await;
         let checked = checks.into_iter().zip(observations).map(|(check, it)| check.run(it));
         survey.objects = join_all(checked).await.into_iter().flatten().collect();
+        for Checked { live, inspection, .. } in &survey.objects {
+            live.iter().for_each(|live| survey.secrets.add_object(&inspection.identity, live));
+        }
         Self { expectations, ..survey }
     }
 }

@@ -99,7 +99,8 @@ impl Secrets {
     }
 
     /// Those that look made up, and so are copies wherever else they stand.
-    pub fn distinctive(&self) -> Vec<Text> {
+    pub fn distinctive<C: FromIterator<Text>>(&self) -> C {
+        let names = self.names.join("\n");
         let is_made_up = |text: &&String| {
             let has = |test: fn(&u8) -> bool| text.as_bytes().iter().any(test);
             (MIN_UNNAMED_BYTES..=MAX_COPY_BYTES).contains(&text.len())
@@ -107,10 +108,10 @@ impl Secrets {
                 && has(u8::is_ascii_alphabetic)
                 && (has(u8::is_ascii_digit)
                     || (has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase)))
-                && !self.names.iter().any(|name| name.contains(text.as_str()))
+                && !names.contains(text.as_str())
         };
         let distinct: BTreeSet<&String> = self.texts.iter().collect();
-        distinct.into_iter().filter(is_made_up).map(Into::into).collect()
+        distinct.into_iter().filter(is_made_up).map(Text::from).collect()
     }
 
     /// The paths of those of `values` that are one of these, are part of one, or hold one.

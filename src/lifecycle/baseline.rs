@@ -6,7 +6,7 @@
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-use super::branch::{Files, read_versioned};
+use super::record::{Files, read_versioned};
 use super::snapshot::stamp_of;
 use super::{Branch, Census, Result, Topic};
 use crate::diff::Leaf;

@@ -5,7 +5,7 @@ use futures_util::future::join_all;
 use super::environment::marker_of;
 use super::strays::{Search, Stray};
 use super::{Environment, Result, Snapshot};
-use crate::cluster::{Cluster, Reason};
+use crate::cluster::{Cluster, Presence, Reason};
 use crate::drift::{Survey, Terms};
 use crate::helm::{History, Store, StoreError};
 use crate::kinds::Identity;
@@ -112,7 +112,7 @@ impl Census {
         let installed = Installed::list(store, environment).await?;
         let declared = environment.members.iter().filter_map(|it| installed.find(&it.key()));
         let terms = Terms { excludes, held: &environment.held() };
-        let survey = Survey::of(cluster, store, declared.cloned().collect(), terms).await;
+        let mut survey = Survey::of(cluster, store, declared.cloned().collect(), terms).await;
         let search = Search {
             cluster,
             environment,
@@ -123,6 +123,11 @@ impl Census {
             wants_ambient,
         };
         let (strays, unlisted) = search.run(store).await;
+        for Stray { identity, presence, .. } in &strays {
+            if let Presence::Live(live) = presence {
+                survey.secrets.add_object(identity, live);
+            }
+        }
         let errors = [&installed.errors[..], &survey.errors, &unlisted].concat();
         Ok(Self { installed, survey, strays, errors })
     }

@@ -7,6 +7,7 @@ use futures_util::future::join_all;
 use super::checkout::Checkout;
 use super::{Comparison, Renderer, Result, Rollback};
 use crate::helm::{Capabilities, Helm, Secrets};
+use crate::kinds::secret_text::Known;
 use crate::report::{StorageMasks, masked_hunks};
 use crate::yaml::path::Path;
 use crate::yaml::{Node, Reading, Text, print, read_stream};
@@ -35,13 +36,15 @@ impl Rollback<'_> {
             let is_values = !file.contains("templates/")
                 && !file.ends_with("Chart.yaml")
                 && !self.stack.file.ends_with(file);
-            let mut known = secrets.as_ref().map(Secrets::distinctive).unwrap_or_default();
+            let mut known: Vec<Text> =
+                secrets.as_ref().map(Secrets::distinctive).unwrap_or_default();
             for text in [old, new].into_iter().filter(|_| is_values) {
                 let documents = read_stream(text.into(), Reading::Whole).documents;
                 known.extend(
                     documents.iter().flat_map(|it| secret_lines(it, secrets.as_ref(), masks)),
                 );
             }
+            let known: Known = known.iter().collect();
             let hunks = masked_hunks(old, new, (!shows_secrets).then_some(&known));
             _ = write!(patch, "--- {}\n+++ {}\n{hunks}", name(0), name(1));
         }
@@ -81,7 +84,7 @@ impl Rollback<'_> {
 /// The lines of those `values` that masks cover, or that may end up in a Secret.
 fn secret_lines(values: &Node, secrets: Option<&Secrets>, masks: &[Path]) -> Vec<Text> {
     let paths = secrets.map_or(vec![Path::default()], |secrets| secrets.paths_in(values));
-    let covered = StorageMasks::new(&[masks, &paths].concat(), Vec::new()).cover(values);
+    let covered = StorageMasks::new(&[masks, &paths].concat(), Known::default()).cover(values);
     let mut lines = Vec::new();
     values.walk(&mut |steps, value| {
         let is_hidden = covered.root().below(steps).is_none_or(|it| it.as_str() == Some("***"));

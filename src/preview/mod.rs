@@ -7,6 +7,7 @@ mod proposal;
 mod random;
 mod revisions;
 mod stored;
+mod update;
 mod upgrade;
 
 pub use proposal::Proposal;

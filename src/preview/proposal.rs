@@ -7,6 +7,7 @@ use super::PreviewError;
 use super::definitions::Definition;
 use super::random::Randomness;
 use crate::cluster::{Cluster, Observation};
+use crate::diff::Sides;
 use crate::drift::HeldField;
 use crate::helm::{Declared, History, Manifest, Release, Secrets, UpgradeFlags};
 use crate::kinds::Identity;
@@ -143,10 +144,17 @@ impl<'a> Proposal<'a> {
         (forecasts.collect(), children.unobserved.into_iter().map(|(kind, _)| kind).collect())
     }
 
-    /// What the Secrets of either revision hold.
-    pub fn secrets(&self) -> Secrets {
+    /// What the Secrets of either revision hold, and the live ones in `forecasts`.
+    pub fn secrets(&self, forecasts: &[Forecast]) -> Secrets {
         let mut secrets = Secrets::default();
         [&self.old, &self.new].into_iter().for_each(|manifest| secrets.add_manifest(manifest));
+        for Forecast { inspection, pair, .. } in forecasts {
+            if let Some(Sides::Both(live, _) | Sides::Removed(live)) =
+                pair.as_ref().map(|it| &it.sides)
+            {
+                secrets.add_object(&inspection.identity, live);
+            }
+        }
         secrets
     }
 
@@ -161,11 +169,11 @@ impl<'a> Proposal<'a> {
     }
 }
 
-type Sides<'d> = (Option<&'d Declared>, Option<&'d Declared>);
+type Versions<'d> = (Option<&'d Declared>, Option<&'d Declared>);
 
 /// Makes one object of a cluster-wide one that two revisions put in different namespaces.
 fn rejoined<'d>(
-    sides: Vec<Sides<'d>>,
+    sides: Vec<Versions<'d>>,
     observations: Vec<Observation>,
 ) -> Vec<(Option<&'d Declared>, Option<&'d Declared>, Observation)> {
     let mut places: HashMap<Identity, usize> = HashMap::default();

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::{Entry, Format, Options, Preamble, Report, plain, risk};
-use crate::yaml::{MAX_BYTES, Text, print};
+use crate::kinds::secret_text::Known;
+use crate::yaml::{MAX_BYTES, print};
 
 const TREE_PREFIX: &str = "helm_diff_";
 const UNIFIED_PREFIX: &str = "kubectl_diff_";
@@ -59,7 +60,7 @@ impl Artifact {
     }
 
     /// This artifact, with `secrets` masked wherever they stand.
-    pub fn knowing(&self, secrets: Vec<Text>) -> Self {
+    pub fn knowing(&self, secrets: Known) -> Self {
         Self { options: Options { secrets, ..self.options.clone() }, ..self.clone() }
     }
 

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::counts;
 use super::fold::Section;
 use super::risk::{self, Risk};
-use super::tally::counts;
 use super::tokens::estimate_tokens;
 use crate::yaml::print;
 

@@ -1,21 +1,16 @@
 //! The one way into a report, on which every value and name is masked.
 
-use foldhash::HashMap;
-
 use super::block::{Action, Block, Found};
-use super::mask::Mask;
+use super::consumers::Link;
+use super::names::{masked_subject, masked_verdict};
 use super::options::{Extent, Options};
 use super::plan::{Firing, Planned};
 use super::reconcile::Reconcile;
 use super::row::MASK;
-use super::strings::masked;
 use super::{Class, Finding, Forecast, Inspection, Purpose, Remarks, documentation, select};
 use crate::diff::{Difference, Fate, Sides, Subject};
-use crate::disruption::{Assessment, Configuration, Disruption, Verdict};
-use crate::kinds::secret_text::secrets_and_copies_in;
-use crate::kinds::{Identity, configuration_of};
-use crate::yaml::path::{Path, Step};
-use crate::yaml::{Node, Text};
+use crate::disruption::{Assessment, Disruption};
+use crate::yaml::Node;
 
 /// What a report holds of one pair of documents.
 #[derive(Default)]
@@ -28,7 +23,7 @@ pub struct Entry {
     pub(super) routine: usize,
     pub(super) warning: Option<String>,
     pub(super) outlook: Option<Box<Outlook>>,
-    link: Option<Box<Link>>,
+    pub(super) link: Option<Box<Link>>,
 }
 
 /// What a report says of a forecast outside its blocks.
@@ -37,13 +32,6 @@ pub(super) struct Outlook {
     pub idle: Option<Planned>,
     pub firings: Vec<Firing>,
     pub failures: Vec<String>,
-}
-
-/// A changed ConfigMap or Secret, or a workload that may read one. Only `shown` is ever printed.
-struct Link {
-    identity: Identity,
-    shown: Subject,
-    configuration: Configuration,
 }
 
 impl Entry {
@@ -201,69 +189,5 @@ fn block(
         within: None,
         body,
         notes,
-    }
-}
-
-/// `subject`, unless the user's masks cover its name or namespace.
-pub(super) fn masked_subject(subject: &Subject, root: &Node, options: &Options) -> Subject {
-    let (Subject::Object(identity), false) = (subject, options.masks.is_empty()) else {
-        return subject.clone();
-    };
-    let shown = |key: &str, plain: &Text| {
-        let mask =
-            Mask::new(options, &[root]).field(&"metadata".into(), &[]).field(&key.into(), &[]);
-        let shown = masked(&plain.as_str().into(), &mask);
-        shown.as_str().filter(|_| !plain.is_empty()).unwrap_or_default().into()
-    };
-    let (name, namespace) =
-        (shown("name", &identity.name), shown("namespace", &identity.namespace));
-    Subject::Object(Identity { name, namespace, ..identity.clone() })
-}
-
-fn masked_verdict(verdict: &Verdict, options: &Options) -> Verdict {
-    let paths = verdict.paths.iter().map(|path| masked_path(&path.steps, options)).collect();
-    Verdict { paths, ..verdict.clone() }
-}
-
-/// The path of `steps`, without the keys of list items that may be secret.
-pub(super) fn masked_path(steps: &[Step], options: &Options) -> Path {
-    let may_be_secret = |(_, value): &(Text, Text)| {
-        !options.masks.is_empty() || !secrets_and_copies_in(value, &options.secrets).is_empty()
-    };
-    let shown = |step: &Step| match step {
-        Step::Select(fields) if fields.iter().any(may_be_secret) => Step::AnyItem,
-        _ => step.clone(),
-    };
-    Path { scope: None, steps: steps.iter().map(shown).collect() }
-}
-
-/// Notes, on each changed ConfigMap and Secret, the workloads that read it and will not restart.
-pub(super) fn note_stale_consumers(entries: &mut [Entry]) {
-    let links =
-        || entries.iter().enumerate().filter_map(|(place, it)| Some((place, it.link.as_deref()?)));
-    let mut changed: HashMap<(&str, &str), Vec<(usize, &str)>> = HashMap::default();
-    for (place, Link { identity, configuration, .. }) in links() {
-        if matches!(configuration, Configuration::Changed) {
-            let name = (identity.kind.as_str(), identity.name.as_str());
-            changed.entry(name).or_default().push((place, &identity.namespace));
-        }
-    }
-    let mut consumers: HashMap<usize, Vec<String>> = HashMap::default();
-    for (_, Link { identity, shown, configuration }) in links().filter(|_| !changed.is_empty()) {
-        let Configuration::KeptBy(workload) = configuration else { continue };
-        for name in configuration_of(identity, workload) {
-            for &(place, namespace) in changed.get(&name).into_iter().flatten() {
-                // A render may name the namespace on some objects and leave it to Helm on others.
-                if namespace == identity.namespace || [namespace, &identity.namespace].contains(&"")
-                {
-                    consumers.entry(place).or_default().push(shown.to_string());
-                }
-            }
-        }
-    }
-    for (place, names) in consumers {
-        if let Some(block) = &mut entries[place].block {
-            block.notes.push(format!("read by {}, which will not restart", names.join(", ")));
-        }
     }
 }

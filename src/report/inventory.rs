@@ -8,7 +8,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::tally::counts;
+use super::counts;
 use crate::yaml::print;
 
 /// Everything that a report about an environment looked at.

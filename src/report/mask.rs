@@ -2,6 +2,7 @@
 
 use super::options::{Extent, Options};
 use crate::kinds::credentials::Naming;
+use crate::kinds::secret_text::Known;
 use crate::yaml::path::{Cursor, Path};
 use crate::yaml::{Map, Node, Text, Value, embedded_json, print};
 
@@ -17,7 +18,7 @@ const MAX_JSON_LEVELS: u8 = 3;
 pub struct Mask<'p> {
     all_paths: &'p [Path],
     /// Texts that are secret wherever they stand.
-    pub secrets: &'p [Text],
+    pub secrets: &'p Known,
     paths: Cursor<'p>,
     rule: Rule,
     json_level: u8,

@@ -8,16 +8,19 @@ mod blobs;
 mod block;
 mod budget;
 mod colour;
+mod consumers;
 mod documentation;
 mod entry;
 mod finding;
 mod fold;
 mod forecast;
+mod hidden;
 mod inline;
 mod inventory;
 mod json;
 mod markdown;
 mod mask;
+mod names;
 mod options;
 mod origin;
 mod patch;
@@ -38,6 +41,7 @@ mod tokens;
 mod tree;
 mod unified;
 mod units;
+mod words;
 
 pub use artifact::{Artifact, ArtifactEntry, ArtifactName, StoredArtifact};
 pub use budget::TooFewTokens;
@@ -53,17 +57,15 @@ pub use patch::masked_hunks;
 pub use plan::plan_schema;
 pub use preamble::{Preamble, Purpose, ReleaseState};
 pub use prompt::prompt;
-#[cfg(feature = "cluster")]
-pub(crate) use reconcile::some_of;
 pub use remark::{Remark, Remarks, Side};
 pub use storable::{Storable, StorageMasks};
-pub use tally::{counts, plural};
 pub use tokens::estimate_tokens;
 
 use block::Block;
 use options::Style;
 use plan::{Firing, Planned};
 use tally::Tally;
+pub(crate) use words::{counts, plural, some_of};
 
 /// Differences that are safe to print.
 pub struct Report {
@@ -86,7 +88,7 @@ pub struct Report {
 impl Report {
     /// The report of `entries`, which were made with `options`. `errors` say what it lacks.
     pub fn new(mut entries: Vec<Entry>, mut errors: Vec<String>, options: &Options) -> Self {
-        entry::note_stale_consumers(&mut entries);
+        consumers::note_stale_consumers(&mut entries);
         let tally = Tally::of(&entries, errors.len());
         let (mut blocks, mut idle, mut hooks) = (Vec::new(), Vec::new(), Vec::new());
         let (mut failures, mut warnings) = (Vec::new(), Vec::new());

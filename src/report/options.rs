@@ -1,6 +1,6 @@
 //! What a report is asked to show.
 
-use crate::yaml::Text;
+use crate::kinds::secret_text::Known;
 use crate::yaml::path::Path;
 
 /// What a report shows besides the changes, and what it leaves out.
@@ -13,7 +13,7 @@ pub struct Options {
     /// The paths to mask beyond the built-in rules.
     pub masks: Vec<Path>,
     /// Texts to mask wherever they stand.
-    pub secrets: Vec<Text>,
+    pub secrets: Known,
     /// How many unchanged siblings to show on each side of a change.
     pub context: usize,
     /// How it is written.

@@ -7,15 +7,16 @@ use similar::{DiffOp, DiffTag, group_diff_ops};
 
 use super::row::MASK;
 use crate::diff::edit_script;
+use crate::kinds::secret_text::Known;
 use crate::kinds::secret_text::secrets_and_copies_in;
-use crate::yaml::{Text, print};
+use crate::yaml::print;
 
 const CONTEXT_LINES: usize = 3;
 
 /// A unified diff without its file names. The lines are compared as they are, and then masked.
 /// `known` are secrets that neither their names nor their shapes give away. Without any list,
 /// nothing is masked.
-pub fn masked_hunks(old: &str, new: &str, known: Option<&[Text]>) -> String {
+pub fn masked_hunks(old: &str, new: &str, known: Option<&Known>) -> String {
     let [olds, news] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let [shown_olds, shown_news] = [old, new].map(|text| masked_lines(text, known));
     let mut out = String::new();
@@ -56,7 +57,7 @@ fn write_line(out: &mut String, mark: char, line: &str) {
     out.push_str(if end.ends_with('\n') { end } else { "\n\\ No newline at end of file\n" });
 }
 
-fn masked_lines(text: &str, known: Option<&[Text]>) -> Vec<String> {
+fn masked_lines(text: &str, known: Option<&Known>) -> Vec<String> {
     let mut shown = text.to_owned();
     for secret in known.into_iter().flat_map(|known| secrets_and_copies_in(text, known)).rev() {
         let cover = |line: &str| if line.is_empty() { "" } else { MASK };

@@ -1,23 +1,19 @@
 //! An origin once it is masked. The comments on these types are descriptions in the JSON schema.
 
-use foldhash::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::entry::{masked_path, masked_subject};
-use super::mask::Mask;
+use super::hidden::Hidden;
+use super::names::{masked_path, masked_subject};
 use super::origin::{Cause, Doubt, Edit, Layer, Origin, Place, Remedy, Setting};
 use super::row::MASK;
-use super::strings::masked;
-use super::{Inspection, Options};
-use crate::diff::{Fate, Subject};
+use super::{Inspection, Options, some_of};
+use crate::diff::Subject;
 use crate::yaml::path::{Path, Step};
 use crate::yaml::{Node, print};
 
 /// A longer value is in the diff, and is not said again.
 const MAX_VALUE_BYTES: usize = 60;
-/// How many keys or other fields a summary names.
-const MAX_NAMED: usize = 3;
 
 /// Where a drifted field comes from, and what to do about it.
 #[derive(Serialize, JsonSchema)]
@@ -52,49 +48,6 @@ struct Source {
     /// Why it is unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<Doubt>,
-}
-
-/// The scalars of one object that masks cover, in its declared or its live version.
-struct Hidden<'o>(HashSet<Node>, &'o Options);
-
-impl<'o> Hidden<'o> {
-    fn in_object(inspection: &Inspection, options: &'o Options) -> Self {
-        let mut hidden = Self(HashSet::default(), options);
-        let difference = inspection.verdict().and_then(|it| it.difference.as_ref());
-        if let Some(Fate::Changed(change)) = difference.map(|it| &it.fate) {
-            hidden.0 = [&change.old, &change.new]
-                .into_iter()
-                .flat_map(|it| hidden.covered_in(it))
-                .collect();
-        }
-        hidden
-    }
-
-    fn covered_in(&self, root: &Node) -> Vec<Node> {
-        let options = Options { full: true, ..self.1.clone() };
-        let (shown, mut covered) = (masked(root, &Mask::new(&options, &[root])), Vec::new());
-        root.walk(&mut |steps, it| {
-            covered.extend((it.is_scalar() && shown.below(steps) != Some(it)).then(|| it.clone()))
-        });
-        covered
-    }
-
-    fn is_in(&self, tree: &Node) -> bool {
-        let mut is_found = false;
-        tree.walk(&mut |_, node| is_found |= node.is_scalar() && self.0.contains(node));
-        is_found
-    }
-
-    fn covers_field(&self, origin: &Origin) -> bool {
-        origin.leaf.old.iter().chain(&origin.leaf.new).any(|side| self.is_in(side))
-    }
-
-    /// Whether `values` hold a secret, by their own names or as a part of the object.
-    fn covers_values(&self, values: &Node, is_known_secret: bool) -> bool {
-        (is_known_secret && !self.1.show_secrets)
-            || self.is_in(values)
-            || !self.covered_in(values).is_empty()
-    }
 }
 
 impl Inspection {
@@ -276,14 +229,6 @@ fn described(Edit { key, value }: &Edit, may_show_value: bool) -> String {
 
 fn key_of(steps: &[Step]) -> String {
     Path { scope: None, steps: steps.to_vec() }.to_string()
-}
-
-/// `a, b, c and 2 more`.
-pub fn some_of(names: Vec<String>) -> String {
-    match names.split_at(names.len().min(MAX_NAMED)) {
-        (named, []) => named.join(", "),
-        (named, rest) => format!("{} and {} more", named.join(", "), rest.len()),
-    }
 }
 
 /// `values.yaml:3`.

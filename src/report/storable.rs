@@ -9,6 +9,7 @@ use super::Options;
 use super::mask::Mask;
 use super::row::MASK;
 use super::strings::masked;
+use crate::kinds::secret_text::Known;
 use crate::yaml::path::Path;
 use crate::yaml::{Node, Text, Value};
 
@@ -27,7 +28,7 @@ pub struct StorageMasks(Options);
 
 impl StorageMasks {
     /// The built-in rules, the user's `masks`, and copies of `secrets`.
-    pub fn new(masks: &[Path], secrets: Vec<Text>) -> Self {
+    pub fn new(masks: &[Path], secrets: Known) -> Self {
         Self(Options { masks: masks.to_vec(), secrets, full: true, ..Options::default() })
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::block::{Action, Block};
-use super::{Class, Entry, Operation};
+use super::{Class, Entry, Operation, counts};
 use crate::disruption::Disruption::{self, Destroy, InPlace, Replace, Rolling, Unknown};
 
 pub struct Tally {
@@ -112,15 +112,4 @@ impl fmt::Display for Tally {
             objects => write!(out, "{objects}{}", self.fields()),
         }
     }
-}
-
-/// `2 rolling, 1 unknown`, without what there is none of.
-pub fn counts(parts: impl IntoIterator<Item = (usize, impl fmt::Display)>) -> String {
-    let parts = parts.into_iter().filter(|(count, _)| *count > 0);
-    parts.map(|(count, what)| format!("{count} {what}")).collect::<Vec<_>>().join(", ")
-}
-
-/// `1 object` or `2 objects`.
-pub fn plural(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -162,7 +162,7 @@ fn no_command_prints_or_stores_a_planted_secret() {
             "KUBECTL_EXTERNAL_DIFF=$FORMATTER kubectl diff --server-side --force-conflicts -f ../old.yaml",
             "lifecycle diff dev --live --update-baseline",
             "lifecycle teardown dev --yes; cat chant.yaml",
-        ].map(|it| it.replace("", "")));
+        ].map(String::from));
 
         let outputs = scripts.iter().map(|script| {
             let outcome = repository.sh(&format!("FORMATTER='{FORMATTER}'; {script}"));

@@ -91,7 +91,7 @@ impl Request<'_> {
             )
             .await;
         }
-        let secrets = proposal.secrets();
+        let secrets = proposal.secrets(&forecasts);
         // The process is about to end, and freeing the trees would take a tenth of its time.
         std::mem::forget(proposal);
         Ok(Prediction { forecasts, preamble, secrets })

@@ -10,6 +10,7 @@ use crate::cli::output::{Delivery, Entries};
 use crate::cli::settings::Settings;
 use crate::cluster::{Cluster, Target};
 use crate::helm::{Helm, History, Secrets, Store};
+use crate::kinds::secret_text::Known;
 use crate::lifecycle::{Declarations, Stack};
 use crate::report::{Options, Preamble, Purpose};
 use crate::yaml::print;
@@ -33,7 +34,7 @@ pub struct Findings {
 impl Settings {
     /// These settings, with copies of `secrets` masked wherever they stand.
     pub(super) fn knowing(&self, secrets: &Secrets) -> Self {
-        let secrets = secrets.distinctive();
+        let secrets: Known = secrets.distinctive();
         let artifact = self.artifact.as_ref().map(|artifact| artifact.knowing(secrets.clone()));
         Self { options: Options { secrets, ..self.options.clone() }, artifact, ..*self }
     }

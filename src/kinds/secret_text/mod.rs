@@ -1,22 +1,22 @@
 //! Finds the secrets inside a string: a configuration file, a script, an argument or a URL.
 
+mod known;
 mod manifests;
 mod named;
 mod shapes;
 
 use std::ops::Range;
 
-use crate::yaml::Text;
+pub use known::Known;
 
 /// The byte ranges of `text` that must not be printed, in order and apart.
 pub fn secrets_in(text: &str) -> Vec<Range<usize>> {
-    secrets_and_copies_in(text, &[])
+    secrets_and_copies_in(text, &Known::default())
 }
 
 /// The same, with each place where one of the `known` secrets stands.
-pub fn secrets_and_copies_in(text: &str, known: &[Text]) -> Vec<Range<usize>> {
-    let copies = known.iter().flat_map(|secret| text.match_indices(secret.as_str()));
-    let mut found: Vec<_> = copies.map(|(at, copy)| at..at + copy.len()).collect();
+pub fn secrets_and_copies_in(text: &str, known: &Known) -> Vec<Range<usize>> {
+    let mut found = known.places_in(text);
     // Most values are one short word, which has no room for a name and a secret.
     if found.is_empty()
         && text.len() < shapes::MIN_TOKEN_BYTES

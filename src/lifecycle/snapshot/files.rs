@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::{ObjectRecord, Rendered, Snapshot, Source, VERSION};
-use crate::lifecycle::branch::{Files, in_record, read_file, read_versioned};
+use crate::lifecycle::record::{Files, in_record, read_file, read_versioned};
 use crate::lifecycle::{Branch, Record, Result};
 use crate::report::json_text;
 use crate::yaml::{Node, read_json};

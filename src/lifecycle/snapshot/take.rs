@@ -9,7 +9,7 @@ use super::{
 };
 use crate::cluster::Presence;
 use crate::drift::Checked;
-use crate::helm::{Capabilities, History, Secrets};
+use crate::helm::{Capabilities, History};
 use crate::kinds::{Identity, uid_of, without_server_fields};
 use crate::lifecycle::source::Render;
 use crate::lifecycle::strays::Stray;
@@ -56,20 +56,7 @@ impl Snapshot {
 impl Census {
     /// The user's `masks`, with copies of whatever a declared or a live Secret holds.
     pub fn storage_masks(&self, masks: &[Path]) -> StorageMasks {
-        let mut secrets = Secrets::default();
-        self.survey.expectations.iter().for_each(|it| secrets.add_manifest(&it.manifest));
-        for object in &self.survey.objects {
-            object
-                .live
-                .iter()
-                .for_each(|live| secrets.add_object(&object.inspection.identity, live));
-        }
-        for Stray { identity, presence, .. } in &self.strays {
-            if let Presence::Live(live) = presence {
-                secrets.add_object(identity, live);
-            }
-        }
-        StorageMasks::new(masks, secrets.distinctive())
+        StorageMasks::new(masks, self.survey.secrets.distinctive())
     }
 }
 

@@ -1,14 +1,16 @@
 //! Uninstalls an environment's marked releases. Nothing else in this program changes a cluster.
 
+mod foresee;
+
 use std::time::Duration;
 
 use serde::Serialize;
 use tokio::time::{Instant, sleep};
 
-use super::{Environment, Installed, Result};
 use crate::cluster::{Cluster, Observation, Presence};
-use crate::helm::{Declared, Helm, History, Release, Secrets, Store};
+use crate::helm::{Declared, Helm, History, Secrets, Store};
 use crate::kinds::uid_of;
+use crate::lifecycle::{Environment, Error, Installed, Result};
 use crate::yaml::Text;
 
 /// How long finalizers and grace periods may take.
@@ -86,21 +88,6 @@ impl Teardown<'_> {
         undeclared.chain(declared).filter(|history| self.environment.has_marked(history)).collect()
     }
 
-    /// What uninstalling `history` would do.
-    pub async fn foresee(&self, history: &History) -> Outcome {
-        let release = history.to_string();
-        let objects = match self.objects(history).await {
-            Ok(objects) => objects,
-            Err(error) => return Outcome::failed(release, Vec::new(), error.to_string()),
-        };
-        match objects.iter().find(|object| object.fate == Fate::Failed).map(|it| it.name.clone()) {
-            Some(name) => {
-                Outcome::failed(release, objects, format!("it is left installed because of {name}"))
-            }
-            None => Outcome { release, fate: Fate::Delete, reason: None, objects },
-        }
-    }
-
     /// Uninstalls each of `selection` in turn. What a release that stays needs, stays too.
     pub async fn run(&self, selection: &[&History]) -> Vec<Outcome> {
         let mut outcomes: Vec<Outcome> = Vec::new();
@@ -155,9 +142,7 @@ impl Teardown<'_> {
             return Ok(());
         };
         if !self.environment.has_marked(&now) || now.latest().uid != history.latest().uid {
-            return Err(super::Error::Refused(
-                "it or its marker has changed since it was listed".into(),
-            ));
+            return Err(Error::Refused("it or its marker has changed since it was listed".into()));
         }
         let mut secrets = Secrets::default();
         secrets.add_manifest(&self.store.release(&now, now.latest().number).await?.declared());
@@ -197,80 +182,6 @@ impl Teardown<'_> {
             };
         }
         objects.iter().any(|object| object.doomed.is_some())
-    }
-
-    async fn objects(&self, history: &History) -> Result<Vec<ObjectOutcome>> {
-        let release = self.store.whole_release(history, history.latest().number).await?;
-        let manifest = release.declared();
-        if let Some(fault) = manifest.faults.first() {
-            return Err(super::Error::Refused(format!("its manifest cannot be read: {fault}")));
-        }
-        let wanted: Vec<_> = manifest.objects.iter().map(|it| (&it.identity, &it.root)).collect();
-        let observed = manifest.objects.iter().zip(self.cluster.observe(&wanted).await);
-        let mut objects: Vec<_> = observed
-            .flat_map(|(declared, it)| foresee_object(declared, it, &history.to_string()))
-            .collect();
-        for object in objects.iter_mut().filter(|it| it.fate == Fate::Delete) {
-            let Some(namespace) = object.name.strip_prefix("cluster:Namespace/") else { continue };
-            let tenants = self.store.histories(Some(namespace), None).await?;
-            if let Some(other) =
-                tenants.iter().find(|it| !it.is_uninstalled() && !self.environment.has_marked(it))
-            {
-                (object.fate, object.reason) =
-                    (Fate::Failed, Some(format!("release {other} is in it, and is not ours")));
-            }
-        }
-        let definitions =
-            release.stored_chart().map(|chart| chart.definitions()).unwrap_or_default();
-        objects.extend(definitions.iter().map(|it| {
-            ObjectOutcome::new(it.key(), Fate::NotPrunable, "Helm never deletes what is in crds/")
-        }));
-        Ok(objects)
-    }
-}
-
-fn foresee_object(
-    declared: &Declared,
-    Observation { identity, presence, .. }: Observation,
-    release: &str,
-) -> Vec<ObjectOutcome> {
-    let outcome = |fate, reason: &str| vec![ObjectOutcome::new(identity.key(), fate, reason)];
-    let live = match presence {
-        Presence::Live(live) => live,
-        Presence::Absent if declared.hook().is_some() => return Vec::new(),
-        Presence::Absent => return outcome(Fate::Deleted, "it is gone already"),
-        Presence::Unobserved(failure) => return outcome(Fate::Failed, &failure.to_string()),
-    };
-    match Release::owner_of(&live).filter(|owner| owner != release) {
-        _ if declared.hook().is_some() => outcome(Fate::NotPrunable, "Helm does not delete hooks"),
-        _ if Release::is_kept(&declared.root) => {
-            outcome(Fate::Retained, "helm.sh/resource-policy keeps it")
-        }
-        Some(owner) => {
-            outcome(Fate::Failed, &format!("it is now release {owner}'s, and Helm would delete it"))
-        }
-        None if Release::is_kept(&live) => {
-            outcome(Fate::Failed, "someone marked it to be kept, which `helm uninstall` ignores")
-        }
-        None => {
-            let doomed = Some((declared.clone(), uid_of(&live)));
-            let keeps_claims =
-                live.str_at(&["spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted"])
-                    != Some("Delete");
-            let claims =
-                live.items_at(&["spec", "volumeClaimTemplates"]).iter().filter(|_| keeps_claims);
-            let claims = claims.filter_map(|it| it.str_at(&["metadata", "name"])).map(|claim| {
-                let name = format!(
-                    "PersistentVolumeClaim/{}/{claim}-{}-*",
-                    identity.namespace, identity.name
-                );
-                ObjectOutcome::new(name, Fate::NotPrunable, "a StatefulSet leaves its claims")
-            });
-            [ObjectOutcome { name: identity.key(), fate: Fate::Delete, reason: None, doomed }]
-                .into_iter()
-                .chain(claims)
-                .collect()
-        }
     }
 }
 

@@ -1,7 +1,9 @@
 //! The JSON format. The comments on these types are the descriptions in its published schema.
 
+mod change;
+mod text;
+
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -12,14 +14,14 @@ use super::fold::Section;
 use super::plan::Firing;
 use super::reconcile::Reconcile;
 use super::risk::{self, Risk};
-use super::row::{Body, Mark};
 use super::units::Unit;
 use super::{Class, Inventory, Purpose, ReleaseState, Report};
 use crate::diff::Subject;
 use crate::disruption::{Disruption, Verdict};
-use crate::kinds::Holder;
 use crate::yaml::path::Path;
-use crate::yaml::{Node, print};
+
+pub use change::{Change, change};
+pub use text::text;
 
 const VERSION: u32 = 1;
 
@@ -167,45 +169,6 @@ struct Identity<'r> {
     ordinal: Option<usize>,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct Change {
-    /// It may lead into a string that holds JSON. A removed item has its old index.
-    path: String,
-    op: Operation,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "Option<serde_json::Value>")]
-    old: Option<Node>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "Option<serde_json::Value>")]
-    new: Option<Node>,
-    /// The old index of an item that moved.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    from: Option<usize>,
-    /// Its new index.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    to: Option<usize>,
-    /// Who holds the live field, by its `managedFields`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    holders: Option<Vec<Holder>>,
-    /// What a baseline accepts in place of `new`; `null` if it accepts a removal.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "Option<serde_json::Value>")]
-    accepted: Option<Node>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    notes: Option<Vec<String>>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Operation {
-    Add,
-    Remove,
-    Replace,
-    Move,
-    /// A string holds the same JSON or certificate, written differently.
-    Reformat,
-}
-
 /// The JSON Schema of the format.
 pub fn json_schema() -> String {
     text(&schemars::schema_for!(Document))
@@ -290,26 +253,6 @@ fn piece((risk, section): (Risk, Section<'_>)) -> Piece<'_> {
     Piece { section, risk, frame: line.clone(), line, divisible: Some(whole.clone().into()), whole }
 }
 
-/// `value` as JSON in which nothing can act on a terminal.
-pub fn text(value: &impl Serialize) -> String {
-    let json = serde_json::to_string_pretty(value).expect("every key is a string") + "\n";
-    if json.is_ascii() && !json.contains('\u{7f}') {
-        return json;
-    }
-    let mut safe = String::with_capacity(json.len());
-    for character in json.chars() {
-        if character != '\n' && print::is_invisible(character) {
-            character
-                .encode_utf16(&mut [0; 2])
-                .iter()
-                .for_each(|it| _ = write!(safe, "\\u{it:04x}"));
-        } else {
-            safe.push(character);
-        }
-    }
-    safe
-}
-
 /// `block` with the `most` first changes of its `leaves`.
 fn object<'r>(block: &'r Block, leaves: &[Unit], most: usize) -> Object<'r> {
     let mut changes = leaves.iter().filter_map(change);
@@ -344,42 +287,4 @@ fn object<'r>(block: &'r Block, leaves: &[Unit], most: usize) -> Object<'r> {
         changes_left_out: Some(changes.count()).filter(|count| *count > 0),
         origins: &block.origins()[..block.origins().len().min(most)],
     }
-}
-
-pub fn change(leaf: &Unit) -> Option<Change> {
-    let path = leaf.path().to_string();
-    let holders = leaf.remark.map(|it| it.holders.clone()).filter(|it| !it.is_empty());
-    let notes = leaf.remark.map(|it| it.notes.clone()).filter(|it| !it.is_empty());
-    let accepted = leaf.remark.and_then(|it| it.accepted.clone());
-    let change = |op, old, new| Change {
-        path,
-        op,
-        old,
-        new,
-        from: None,
-        to: None,
-        holders,
-        accepted,
-        notes,
-    };
-    let mut body = leaf.body;
-    while let Body::Json(inside) = body {
-        body = inside;
-    }
-    Some(match body {
-        Body::Whole(Mark::Added, new) => change(Operation::Add, None, Some(new.clone())),
-        Body::Whole(Mark::Removed, old) => change(Operation::Remove, Some(old.clone()), None),
-        Body::Replaced(old, new) => {
-            change(Operation::Replace, Some(old.clone()), Some(new.clone()))
-        }
-        Body::Text(text) => {
-            let [old, new] = text.versions().map(|version| Some(version.as_str().into()));
-            change(Operation::Replace, old, new)
-        }
-        Body::Reformatted(_) => change(Operation::Reformat, None, None),
-        Body::Moved { mark: Mark::Added, from, to, .. } => {
-            Change { from: Some(*from), to: Some(*to), ..change(Operation::Move, None, None) }
-        }
-        _ => return None,
-    })
 }

@@ -1,13 +1,14 @@
 //! How an environment's objects and releases stand against a snapshot.
 
+mod live;
+mod releases;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::snapshot::{Rendered, Role, Verdict};
-use super::{Census, Environment, ObjectRecord, ReleaseRecord, Snapshot, Source};
-use crate::cluster::Presence;
 use crate::diff::{Pair, Sides, Subject};
-use crate::helm::Release;
 use crate::kinds::Identity;
+use crate::lifecycle::snapshot::{Rendered, Role};
+use crate::lifecycle::{Environment, ObjectRecord, Snapshot, Source};
 use crate::report::{Inventory, Item, Standing};
 use crate::yaml::Node;
 
@@ -23,39 +24,10 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// The cluster `now`, which was made of `census`, against its declaration and the `last` snapshot.
-    pub fn live(
-        environment: &Environment,
-        census: &Census,
-        now: &Snapshot,
-        last: Option<&Snapshot>,
-    ) -> Self {
-        let mut objects: Vec<Item> =
-            now.objects.iter().map(|it| live_object(it, census, last)).collect();
-        let gone = census.strays.iter().filter(|it| matches!(it.presence, Presence::Absent));
-        let gone = gone.filter_map(|it| last?.object(&it.identity)).filter(|it| it.is_live());
-        objects.extend(gone.map(|it| item(it, Standing::Disappeared)));
-
-        let mut releases = releases(last.unwrap_or(now), now);
-        for member in environment.members.iter().filter(|it| now.release(&it.key()).is_none()) {
-            releases.retain(|item| item.name != member.key());
-            releases.push(match now.covers(&member.namespace) {
-                true => Item::new(member.key(), Standing::Missing)
-                    .saying("it is declared, and not installed"),
-                false => Item::new(member.key(), Standing::Unobserved),
-            });
-        }
-        let unread =
-            now.objects.iter().filter(|it| it.reason.is_some() && !is_surveyed(it, census));
-        let unread = unread.map(|it| format!("{} could not be read", it.identity()));
-        let errors = census.errors.iter().cloned().chain(unread).collect();
-        Self { inventory: Inventory { objects, releases }, pairs: Vec::new(), errors }
-    }
-
     /// From one snapshot to another.
     pub fn between(old: &Snapshot, new: &Snapshot) -> Self {
         let mut changes = Self::default();
-        changes.inventory.releases = releases(old, new);
+        changes.inventory.releases = releases::releases(old, new);
         let identities: BTreeSet<Identity> =
             old.objects.iter().chain(&new.objects).map(ObjectRecord::identity).collect();
         for identity in &identities {
@@ -200,99 +172,4 @@ impl Changes {
 
 fn item(record: &ObjectRecord, standing: Standing) -> Item {
     Item { release: record.release.clone(), ..Item::new(record.identity().key(), standing) }
-}
-
-fn is_surveyed(record: &ObjectRecord, census: &Census) -> bool {
-    !census
-        .strays
-        .iter()
-        .any(|it| it.identity.name == record.name && it.identity == record.identity())
-}
-
-fn live_object(record: &ObjectRecord, census: &Census, last: Option<&Snapshot>) -> Item {
-    let before = last.and_then(|last| last.object(&record.identity())).filter(|it| it.is_live());
-    let with_block = |standing| Item { has_block: true, ..item(record, standing) };
-    match (record.verdict, record.role, before) {
-        (Verdict::Unobserved, ..) if is_surveyed(record, census) => {
-            with_block(Standing::Unobserved)
-        }
-        (Verdict::Unobserved, ..) => {
-            Item { detail: record.reason.clone(), ..item(record, Standing::Unobserved) }
-        }
-        (Verdict::Missing, _, Some(_)) => {
-            with_block(Standing::Missing).saying("it has disappeared since the snapshot")
-        }
-        (Verdict::Missing, ..) => with_block(Standing::Missing),
-        (Verdict::Drifted, ..) => with_block(Standing::Drifted),
-        (_, Role::Orphan, _) => item(record, Standing::Orphan).saying(why_orphan(record, census)),
-        (Verdict::Absent, _, Some(_)) => item(record, Standing::Disappeared),
-        (Verdict::Present, _, None) if last.is_some() => item(record, Standing::NewlyObserved),
-        (_, role, Some(before)) if before.digest != record.digest && role == Role::Ambient => {
-            Item { difference: false, ..item(record, Standing::Changed).saying("it is ambient") }
-        }
-        // Only a Secret, since a workload's generation also moves with what is held or routine.
-        (.., Some(before)) if before.stamp != record.stamp && record.kind == "Secret" => {
-            Item { difference: false, ..item(record, Standing::Changed).saying(MASKED_CHANGE) }
-        }
-        _ => item(record, Standing::Unchanged),
-    }
-}
-
-fn why_orphan(record: &ObjectRecord, census: &Census) -> String {
-    let release = record.release.as_deref().unwrap_or_default();
-    let is_kept = |it: &super::strays::Stray| {
-        it.identity == record.identity()
-            && matches!(&it.presence, Presence::Live(live) if Release::is_kept(live))
-    };
-    let is_declared = census.survey.expectations.iter().any(|it| it.history.to_string() == release);
-    let cause = match census.installed.find(release) {
-        None => "is not installed",
-        Some(_) if is_declared => "does not declare it",
-        Some(_) => "is not in chant.yaml",
-    };
-    let policy =
-        if census.strays.iter().any(is_kept) { "; helm.sh/resource-policy keeps it" } else { "" };
-    format!("its release {release} {cause}{policy}")
-}
-
-fn releases(old: &Snapshot, new: &Snapshot) -> Vec<Item> {
-    let only_old = old.index.releases.iter().filter(|it| new.release(&it.key()).is_none());
-    let release = |record: &ReleaseRecord| {
-        let item = |standing| Item::new(record.key(), standing);
-        let state = format!("revision {}, {}", record.revision, record.status);
-        let state = if record.declared { state } else { format!("{state}, not declared") };
-        match (old.release(&record.key()), new.release(&record.key())) {
-            (None, _) if !old.covers(&record.namespace) => {
-                item(Standing::NewlyObserved).saying(state)
-            }
-            (_, None) if !new.covers(&record.namespace) => item(Standing::Unobserved),
-            (None, _) => item(Standing::Added).saying(state),
-            (_, None) => item(Standing::Removed),
-            (Some(old), Some(new)) => match how_changed(old, new) {
-                Some(how) => item(Standing::Changed).saying(how),
-                None => item(Standing::Unchanged),
-            },
-        }
-    };
-    new.index.releases.iter().chain(only_old).map(release).collect()
-}
-
-fn how_changed(old: &ReleaseRecord, new: &ReleaseRecord) -> Option<String> {
-    let change = |what: &str, old: &dyn ToString, new: &dyn ToString| {
-        let (old, new) = (old.to_string(), new.to_string());
-        (old != new).then(|| format!("{what}{old} to {new}"))
-    };
-    let chart = old
-        .chart
-        .as_ref()
-        .zip(new.chart.as_ref())
-        .and_then(|(old, new)| change("chart ", old, new));
-    let is_anew = new.revision <= old.revision && old.uid != new.uid;
-    let parts = [
-        is_anew.then(|| "installed anew".into()),
-        change("revision ", &old.revision, &new.revision),
-        change("", &old.status, &new.status),
-        chart,
-    ];
-    Some(parts.into_iter().flatten().collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty())
 }
