@@ -45,7 +45,7 @@ impl Binding {
         let of_provider = user.auth_provider.as_ref().and_then(|it| it.config.get("cmd-path"));
         match of_exec.into_iter().chain(of_provider).find(|program| !self.allows(program)) {
             Some(program) => Err(Unobserved::new(
-                Reason::NoCredentials,
+                Reason::Refused,
                 format!(
                     "the kubeconfig would run {program}; if you trust it, list it under \
                      exec_credential_plugins in chant.yaml"

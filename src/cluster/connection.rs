@@ -47,13 +47,22 @@ pub(super) async fn configure(target: &Target) -> Result<(Config, Session), Unob
     let context = target.context.clone().or(kubeconfig.current_context.clone());
     let context = context.filter(|name| !name.is_empty());
     let binding = target.binding.as_ref();
-    binding.map_or(Ok(()), |it| it.check_context(target, context.as_deref())).map_err(unusable)?;
+    binding
+        .map_or(Ok(()), |it| it.check_context(target, context.as_deref()))
+        .map_err(|it| Unobserved::new(Reason::Refused, it))?;
     let server = target.server.as_deref().map(server_url).transpose()?;
     let mut config = match (&context, &server) {
         (Some(context), _) => of_context(kubeconfig, context).await?,
         (None, Some(server)) => Config::new(server.clone()),
         (None, None) => Config::incluster().map_err(|_| {
-            unusable("no kubeconfig names a current context; see --kubeconfig and --kube-context")
+            match std::env::var_os("KUBECONFIG").filter(|list| {
+                !list.is_empty() && std::env::split_paths(list).all(|it| !it.exists())
+            }) {
+                Some(list) => unusable(format!("the kubeconfig {} does not exist", list.display())),
+                None => unusable(
+                    "no kubeconfig names a current context; see --kubeconfig and --kube-context",
+                ),
+            }
         })?,
     };
     config.cluster_url = server.unwrap_or(config.cluster_url);

@@ -21,6 +21,8 @@ pub struct Unobserved {
 pub enum Reason {
     /// There are no credentials, or the server does not accept them.
     NoCredentials,
+    /// An environment does not allow the connection.
+    Refused,
     /// The user lacks the right.
     Forbidden,
     /// The server is unreachable, or its answer is of no use.
@@ -34,6 +36,7 @@ impl Reason {
     pub fn name(self) -> &'static str {
         match self {
             Self::NoCredentials => "no-credentials",
+            Self::Refused => "refused",
             Self::Forbidden => "forbidden",
             Self::ReadFailed => "read-failed",
             Self::TimedOut => "timed-out",

@@ -105,7 +105,10 @@ pub fn release_name(name: &str) -> Result<String, &'static str> {
             && label.ends_with(is_plain)
             && label.chars().all(|c| is_plain(c) || c == '-')
     };
-    (name.len() <= 53 && name.split('.').all(is_label))
-        .then(|| name.to_owned())
-        .ok_or("a release's name has up to 53 small letters, digits, dashes and dots")
+    (name.len() <= 53 && name.split('.').all(is_label)).then(|| name.to_owned()).ok_or(
+        match name.contains('/') {
+            true => "the release's name comes first, and then the chart",
+            false => "a release's name has up to 53 small letters, digits, dashes and dots",
+        },
+    )
 }

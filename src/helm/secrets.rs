@@ -2,11 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use sha1::Sha1;
+use sha2::{Digest, Sha256};
 
 use super::{Manifest, UpgradeFlags};
 use crate::kinds::Identity;
-use crate::kinds::credentials::Naming;
+use crate::kinds::credentials::{Naming, is_like_a_password, is_made_up};
+use crate::kinds::secret_text::{Known, secrets_in};
+use crate::report::StorageMasks;
 use crate::yaml::path::{Path, Step};
 use crate::yaml::{Node, Reading, Text, Value, print, read_stream};
 
@@ -17,6 +22,9 @@ const MIN_UNNAMED_BYTES: usize = 8;
 
 /// A longer value is a file or a key, which masks know by its shape.
 const MAX_COPY_BYTES: usize = 200;
+
+/// What a template's `urlquery` escapes.
+const IN_A_QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// Texts that must not be printed.
 #[derive(Default)]
@@ -98,20 +106,46 @@ impl Secrets {
         secrets.into_iter().fold(message.to_owned(), |message, it| message.replace(it, "***"))
     }
 
-    /// Those that look made up, and so are copies wherever else they stand.
+    /// Adds what masks would cover in `objects` other than Secrets, such as `DB_PASSWORD`'s value.
+    pub fn add_masked<'m>(&mut self, objects: impl IntoIterator<Item = &'m Node>) {
+        let masks = StorageMasks::new(&[], Known::default());
+        for root in objects.into_iter().filter(|it| it.str_at(&["kind"]) != Some("Secret")) {
+            let covered = masks.cover(root);
+            each_scalar(root, |steps, text| {
+                match covered.root().below(steps).and_then(Node::as_str) {
+                    Some("***") => self.texts.push(text.trim().into()),
+                    Some(shown) if shown != text => {
+                        self.texts.extend(secrets_in(text).into_iter().map(|it| text[it].into()))
+                    }
+                    _ => {}
+                }
+            });
+        }
+        self.texts.retain(|secret| !secret.is_empty());
+    }
+
+    /// The texts that are a copy wherever they stand: those that look made up, in each spelling
+    /// that a template has for them, and the start of any one's digests.
     pub fn distinctive<C: FromIterator<Text>>(&self) -> C {
-        let names = self.names.join("\n");
-        let is_made_up = |text: &&String| {
-            let has = |test: fn(&u8) -> bool| text.as_bytes().iter().any(test);
-            (MIN_UNNAMED_BYTES..=MAX_COPY_BYTES).contains(&text.len())
-                && !text.contains([' ', '\n', '.'])
-                && has(u8::is_ascii_alphabetic)
-                && (has(u8::is_ascii_digit)
-                    || (has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase)))
-                && !names.contains(text.as_str())
-        };
-        let distinct: BTreeSet<&String> = self.texts.iter().collect();
-        distinct.into_iter().filter(is_made_up).map(Text::from).collect()
+        let (names, mut found) = (self.names.join("\n"), BTreeSet::new());
+        for text in self.texts.iter().collect::<BTreeSet<_>>() {
+            let words = text.split(|c: char| c.is_whitespace() || "=:,;\"'".contains(c));
+            let words = words.filter(|word| word.len() < text.len() && is_like_a_password(word));
+            for secret in
+                words.chain(is_made_up(text).then_some(&**text)).filter(|it| !names.contains(it))
+            {
+                let in_a_url = utf8_percent_encode(secret, IN_A_QUERY).to_string();
+                found.extend([secret.into(), in_a_url, BASE64_STANDARD_NO_PAD.encode(secret)]);
+            }
+            if (MIN_PART_BYTES..=MAX_COPY_BYTES).contains(&text.len()) {
+                for digest in [&Sha256::digest(text)[..], &Sha1::digest(text)] {
+                    let hex: String =
+                        digest[..6].iter().map(|byte| format!("{byte:02x}")).collect();
+                    found.extend([hex[..8].into(), BASE64_STANDARD.encode(hex)]);
+                }
+            }
+        }
+        found.into_iter().map(Text::from).collect()
     }
 
     /// The paths of those of `values` that are one of these, are part of one, or hold one.

@@ -7,7 +7,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::record::Corrupt;
 use super::{Helm, HelmError, History, Release, Revision};
-use crate::cluster::{Cluster, Query, Unobserved, escaped};
+use crate::cluster::{Cluster, Query, Reason, Unobserved, escaped};
 use crate::kinds::{Holders, uid_of};
 use crate::yaml::path::Path;
 use crate::yaml::{Node, Text, print, read_json};
@@ -33,7 +33,7 @@ pub struct Store<'a> {
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each message describes its variant")]
 pub enum StoreError {
-    #[error("cannot read Helm's records: {0}")]
+    #[error("cannot read Helm's records: {0}{hint}", hint = rights_hint(.0))]
     Unobserved(#[from] Unobserved),
     #[error("cannot read Helm's records: {0}")]
     Helm(#[from] HelmError),
@@ -41,6 +41,10 @@ pub enum StoreError {
     Corrupt(String, Corrupt),
     #[error("the record {0} was deleted while it was read; try again")]
     Vanished(String),
+}
+
+fn rights_hint(failure: &Unobserved) -> &'static str {
+    if failure.reason == Reason::Forbidden { "; ask for get and list on those there" } else { "" }
 }
 
 impl<'a> Store<'a> {

@@ -62,6 +62,9 @@ const ENCODINGS: &[&str] =
 /// Names that are credentials as a whole. Alertmanager's `api_url` is a Slack webhook.
 const WHOLE_NAMES: &[&str] = &["api_url", "secret_id", "secretId", "tls.key", ".dockerconfigjson"];
 
+/// A shorter text may be a common word, and a longer one is a file or a key.
+const MADE_UP_BYTES: std::ops::RangeInclusive<usize> = 8..=200;
+
 /// No name of a credential is longer.
 const MAX_NAME_BYTES: usize = 128;
 
@@ -111,6 +114,11 @@ impl Naming {
         }
     }
 
+    /// The same for a list, whose name may be a plural.
+    pub fn of_list(name: &str) -> Option<Self> {
+        Self::of(name).or_else(|| Self::of(singular(name)))
+    }
+
     /// Whether `value`, under a name of this kind, must be masked.
     pub fn covers(self, value: &str) -> bool {
         let value = value.trim();
@@ -134,6 +142,33 @@ impl Naming {
                 Self::Faint => looks_random(),
             }
     }
+}
+
+/// The name of one item of the list `name`. `secrets` are mostly the names of objects.
+pub fn singular(name: &str) -> &str {
+    name.strip_suffix(['s', 'S'])
+        .filter(|it| !it.to_ascii_lowercase().ends_with("secret"))
+        .unwrap_or(name)
+}
+
+/// Whether a list of this name only holds the values of the key above it, as in an HTTP header.
+pub fn holds_parents_values(name: &str) -> bool {
+    matches!(name, "values" | "secrets")
+}
+
+/// Whether `text` is no word, name or address, and so is a copy wherever else it stands.
+pub fn is_made_up(text: &str) -> bool {
+    let has = |test: fn(&u8) -> bool| text.as_bytes().iter().any(test);
+    MADE_UP_BYTES.contains(&text.len())
+        && !text.contains([' ', '\n', '.'])
+        && has(u8::is_ascii_alphabetic)
+        && (has(u8::is_ascii_digit) || (has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase)))
+}
+
+/// The same for a word that is not known to be secret, which must look more made up.
+pub fn is_like_a_password(word: &str) -> bool {
+    let kinds = [u8::is_ascii_digit, u8::is_ascii_uppercase, u8::is_ascii_lowercase];
+    is_made_up(word) && kinds.iter().all(|kind| word.as_bytes().iter().any(kind))
 }
 
 /// Whether `name` holds a few letters of any credential's name. Few do, and the rest are spared.

@@ -2,6 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::Quantity;
 use crate::yaml::path::Step;
 use crate::yaml::{Node, Value};
 
@@ -65,7 +66,7 @@ impl<'a> Schema<'a> {
         }
     }
 
-    /// The first scalar in `value` that is not of its field's type, and what it should be.
+    /// The first thing in `value` that is not of its field's type, and what it should be.
     pub fn misfit(self, value: &Node) -> Option<(Vec<Step>, &'static str)> {
         let is_base64 = |text: &str| BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).is_ok();
         let below = |step: Step, child: &Node| {
@@ -73,6 +74,14 @@ impl<'a> Schema<'a> {
             Some(([vec![step], steps].concat(), wanted))
         };
         let wanted = match (value.value(), self.text("type")) {
+            (Value::Null, _) => return None,
+            (Value::List(_), "object") => "a mapping",
+            (_, "array") if value.as_list().is_none() => "a list",
+            (_, "object") if value.is_scalar() => "a mapping",
+            (Value::Map(_) | Value::List(_), "string" | "integer" | "boolean") => "a single value",
+            _ if self.is_quantity() && Quantity::of(value).is_none() => {
+                "a quantity, such as 500m or 1Gi"
+            }
             (Value::Map(map), _) => {
                 let mut entries = map.entries().iter().filter(|(key, _)| key != "openAPIV3Schema");
                 return entries.find_map(|(key, child)| below(Step::Key(key.clone()), child));
@@ -107,14 +116,41 @@ impl<'a> Schema<'a> {
         self.attribute(name).and_then(Node::as_str).unwrap_or_default()
     }
 
+    /// The first field in `value` that the server does not know.
+    pub fn unknown_field(self, value: &Node) -> Option<Vec<Step>> {
+        let entries = value
+            .entries_at(&[])
+            .iter()
+            .filter(|(key, it)| key != "openAPIV3Schema" && !it.is_null());
+        let items =
+            value.items_at(&[]).iter().enumerate().map(|(place, it)| (Step::Index(place), it));
+        entries.map(|(key, it)| (Step::Key(key.clone()), it)).chain(items).find_map(
+            |(step, child)| {
+                let below = match self.step(&step) {
+                    Some(schema) => schema.unknown_field(child)?,
+                    None => self.lacks(std::slice::from_ref(&step)).then(Vec::new)?,
+                };
+                Some([vec![step], below].concat())
+            },
+        )
+    }
+
+    fn is_quantity(self) -> bool {
+        reference_of(self.field).is_some_and(|name| name.ends_with(".resource.Quantity"))
+    }
+
     fn step(self, step: &Step) -> Option<Self> {
         step.as_key().map_or_else(|| self.item(), |key| self.key(key))
     }
 
-    /// A field that has attributes of its own wraps the reference to its type in `allOf`.
     fn resolved(self, field: &'a Node) -> Self {
-        let reference = field.items_at(&["allOf"]).first().unwrap_or(field).str_at(&["$ref"]);
-        let definition = reference.and_then(|it| self.definitions.get(it.rsplit('/').next()?));
+        let definition =
+            reference_of(field).and_then(|it| self.definitions.get(it.rsplit('/').next()?));
         Self { field, definition: definition.unwrap_or(field), ..self }
     }
+}
+
+/// A field that has attributes of its own wraps the reference to its type in `allOf`.
+fn reference_of(field: &Node) -> Option<&str> {
+    field.items_at(&["allOf"]).first().unwrap_or(field).str_at(&["$ref"])
 }

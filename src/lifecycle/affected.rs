@@ -11,7 +11,7 @@ use super::source::Render;
 use super::{Git, Located, Member, Renderer, Result, Stack};
 use crate::diff::{self, Difference, Pair};
 use crate::helm::{Capabilities, Helm, Secrets};
-use crate::origin::calls_lookup;
+use crate::origin::{dependence_of, shown_path};
 
 /// Two versions of a repository, to be compared.
 pub struct Comparison<'a> {
@@ -102,7 +102,9 @@ impl Comparison<'_> {
                 }
                 Err(error) => {
                     let error = checkouts.iter().fold(error, |it, copy| {
-                        it.replace(&format!("{}/", copy.root().display()), "")
+                        let root = copy.root();
+                        it.replace(&format!("{}/", shown_path(&root)), "")
+                            .replace(&format!("{}/", root.display()), "")
                     });
                     affected.errors.push(format!("release {} in {}: {error}", key.1, key.0));
                     (&mut affected.indeterminate, Some("it does not render".into()), Vec::new())
@@ -183,7 +185,7 @@ impl Version {
         let mut values = self.member.values_files().into_iter().flat_map(std::fs::read_to_string);
         if !is_pinned || self.completion == Ok(true) {
             Some("its chart or a subchart is not pinned to one version")
-        } else if calls_lookup(Path::new(&located.chart)).unwrap_or(true)
+        } else if dependence_of(Path::new(&located.chart)).ok().is_none_or(|it| it.on_cluster)
             || values.any(holds_lookup)
         {
             Some("its chart looks into the cluster")

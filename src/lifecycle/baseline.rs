@@ -1,6 +1,6 @@
 //! Drift that a team has accepted. This is a stored format, as a snapshot is.
 //!
-//! An acceptance is bound to the live value. A masked value cannot be stored, so its acceptance is
+//! An acceptance is bound to both values. A masked value cannot be stored, so its acceptance is
 //! bound to the object's stamp, and ends with the next write to the object.
 
 use foldhash::{HashMap, HashSet};
@@ -122,7 +122,15 @@ impl Baseline {
                         .filter(|it| (&it.group, &it.path) == (&today.group, &today.path))
                 };
                 match here().next() {
-                    _ if here().any(|it| it.covers(&today)) => deviation.class = Class::Accepted,
+                    _ if here().any(|it| **it == today) => deviation.class = Class::Accepted,
+                    Some(before)
+                        if (&before.value, &before.stamp) == (&today.value, &today.stamp) =>
+                    {
+                        deviation
+                            .remark
+                            .notes
+                            .push("accepted once, against another declared value".into());
+                    }
                     Some(before) if before.stamp.is_some() || today.stamp.is_some() => {
                         deviation
                             .remark
@@ -144,14 +152,6 @@ impl Baseline {
 impl Default for Baseline {
     fn default() -> Self {
         Self { version: VERSION, accepted: Vec::new() }
-    }
-}
-
-impl Acceptance {
-    /// A removed item goes by its place, so only its declared value says which one it was.
-    fn covers(&self, today: &Self) -> bool {
-        (&self.value, &self.stamp) == (&today.value, &today.stamp)
-            && (self.value.is_some() || self.declared == today.declared)
     }
 }
 

@@ -10,7 +10,7 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use super::record::Files;
+use super::record::{DIRTY, Files};
 use super::{Error, Git, Record, Result, Stack, Topic};
 use crate::yaml::print;
 
@@ -78,7 +78,7 @@ impl Branch {
     pub fn snapshot_at(&self, environment: &str, reference: &str) -> Result<Record> {
         let back = match reference.strip_prefix("latest") {
             Some("") => Some(0),
-            Some(rest) => rest.strip_prefix('~').and_then(|count| count.parse().ok()),
+            Some(rest) => rest.strip_prefix('~').map(|count| count.parse().unwrap_or(usize::MAX)),
             None => None,
         };
         let records = match back {
@@ -127,7 +127,13 @@ impl Branch {
             )));
         }
         let folder = format!("{}/{environment}/{}", self.stack, topic.name());
-        let source = self.git.commit("HEAD").map(|head| format!("{SOURCE_TRAILER}: {head}\n"));
+        let edits = self
+            .git
+            .with("GIT_OPTIONAL_LOCKS", "0")
+            .line(["status", "--porcelain", "--untracked-files=no"])?;
+        let dirty = if edits.is_empty() { "" } else { DIRTY };
+        let source =
+            self.git.commit("HEAD").map(|head| format!("{SOURCE_TRAILER}: {head}{dirty}\n"));
         let message = format!(
             "{} of {environment}: {summary}\n\n{FOLDER_TRAILER}: {folder}\n{}",
             topic.name(),
@@ -171,7 +177,7 @@ impl Branch {
             _ => error.to_string(),
         };
         Err(Error::Refused(format!(
-            "{cause}. Ours is kept on the local branch; run this command again to push it"
+            "{cause}; ours is kept on the local branch; run this command again to push it"
         )))
     }
 

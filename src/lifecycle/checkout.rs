@@ -16,19 +16,8 @@ pub struct Checkout {
 impl Checkout {
     /// The files of `commit`, or else those of the work tree that git does not ignore.
     pub fn of(git: &Git, commit: Option<&str>) -> Result<Self> {
-        let folder = private_folder()?;
-        let mut own = git.with("GIT_INDEX_FILE", folder.path().join("index"));
-        own.run(["read-tree", commit.unwrap_or("HEAD")])?;
-        if commit.is_none() {
-            // What is not committed may be secret, and must not get into the repository's objects.
-            let objects = git.root.join(git.line(["rev-parse", "--git-path", "objects"])?);
-            std::fs::create_dir(folder.path().join("objects"))?;
-            own = own.with("GIT_OBJECT_DIRECTORY", folder.path().join("objects"));
-            own = own.with("GIT_ALTERNATE_OBJECT_DIRECTORIES", objects);
-            own.run(["add", "--all"])?;
-        }
-        let checkout = Self { git: git.clone(), folder };
-        own.run(["checkout-index", "--all", &format!("--prefix={}/", checkout.root().display())])?;
+        let checkout = Self { git: git.clone(), folder: private_folder()? };
+        fill(&checkout.root(), git, commit)?;
         Ok(checkout)
     }
 
@@ -38,7 +27,10 @@ impl Checkout {
 
     /// Where the work tree's `path` is in this copy.
     fn copy_of(&self, path: &Path) -> Option<PathBuf> {
-        Some(self.root().join(self.git.relative(path)?))
+        let copy = self.root().join(self.git.relative(path)?);
+        // A link by its full path leads back out of the copy.
+        let linked = copy.canonicalize().ok().filter(|it| !it.starts_with(self.root()));
+        Some(linked.and_then(|it| self.git.relative(&it)).map_or(copy, |it| self.root().join(it)))
     }
 
     /// The stack that this copy declares, with its paths still leading into the work tree.
@@ -112,6 +104,34 @@ impl Checkout {
         }
         Ok(is_open)
     }
+}
+
+/// Copies `commit` of `git`, or its work tree, into `folder`, with the submodules that are at hand.
+fn fill(folder: &Path, git: &Git, commit: Option<&str>) -> Result<()> {
+    let scratch = private_folder()?;
+    let mut own = git.with("GIT_INDEX_FILE", scratch.path().join("index"));
+    own.run(["read-tree", commit.unwrap_or("HEAD")])?;
+    if commit.is_none() {
+        // What is not committed may be secret, and must not get into the repository's objects.
+        let objects = git.root.join(git.line(["rev-parse", "--git-path", "objects"])?);
+        own = own
+            .with("GIT_OBJECT_DIRECTORY", scratch.path())
+            .with("GIT_ALTERNATE_OBJECT_DIRECTORIES", objects);
+        own.run(["add", "--all"])?;
+    }
+    own.run(["checkout-index", "--all", &format!("--prefix={}/", folder.display())])?;
+    let entries = own.line(["ls-files", "--stage", "-z"])?;
+    for (about, path) in
+        entries.split('\0').filter_map(|it| it.strip_prefix("160000 ")?.split_once('\t'))
+    {
+        let (inner, pinned) = (git.root.join(path), commit.and(about.split(' ').next()));
+        let inner = inner.join(".git").exists().then(|| Git::around(&inner)).transpose()?;
+        if let Some(inner) = inner.filter(|inner| inner.commit(pinned.unwrap_or("HEAD")).is_some())
+        {
+            fill(&folder.join(path), &inner, pinned)?;
+        }
+    }
+    Ok(())
 }
 
 fn dependencies(chart: &Path) -> Vec<Node> {

@@ -128,5 +128,5 @@ pub fn complaint(stderr: &[u8]) -> String {
     let lines = text.lines().filter(|line| !line.starts_with("hint:"));
     let words: Vec<&str> =
         lines.flat_map(|it| it.trim_start_matches("fatal:").split_whitespace()).collect();
-    print::harmless(&words.join(" ")).into_owned()
+    print::harmless(words.join(" ").trim_end_matches('.')).into_owned()
 }

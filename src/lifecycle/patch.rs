@@ -71,7 +71,10 @@ impl Rollback<'_> {
                     .await
             {
                 match rendered {
-                    Ok(Some((_, render))) => secrets.add_all(render.secrets),
+                    Ok(Some((_, render))) => {
+                        secrets.add_masked(render.objects.iter().map(|(_, root)| root));
+                        secrets.add_all(render.secrets);
+                    }
                     Ok(None) => {}
                     Err(_) => return Ok(None),
                 }

@@ -5,6 +5,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use crate::yaml::{Node, Value};
 
 const RANDOM: &str = "(random)";
+/// No random word of letters, digits or base64 holds any of these.
+const WORD_ENDS: [char; 8] = [' ', '"', '\'', ',', ';', '@', '&', '?'];
 
 /// The object `first`, without what came out differently in `second`.
 pub fn blanked(first: &Node, second: &Node) -> Node {
@@ -44,16 +46,44 @@ fn common(first: &Node, second: &Node) -> Node {
     }
 }
 
-/// Less than a line will not do: two times of one day share their date, and the next day's has another.
 fn common_lines(ours: &str, theirs: &str) -> String {
-    let [our_lines, their_lines] = [ours, theirs].map(|text| text.split('\n').collect::<Vec<_>>());
-    // Two certificates share some lines by chance.
-    if our_lines.len() != their_lines.len() || ours.contains("-----BEGIN") {
+    let [ours, theirs] = [ours, theirs].map(lines);
+    if ours.len() != theirs.len() {
         return RANDOM.into();
     }
-    let lines = our_lines.into_iter().zip(their_lines);
+    ours.into_iter().zip(theirs).map(|(ours, theirs)| common_words(ours, theirs)).collect()
+}
+
+/// A PEM block counts as one line, since two certificates share some lines by chance.
+fn lines(mut text: &str) -> Vec<&str> {
+    let mut lines = Vec::new();
+    while let Some(line) = text.split_inclusive('\n').next() {
+        let end = line.contains("-----BEGIN").then(|| text.find("-----END")).flatten();
+        let (line, rest) = text.split_at(end.unwrap_or(0).max(line.len()));
+        lines.push(line);
+        text = rest;
+    }
     lines
-        .map(|(ours, theirs)| if ours == theirs { ours } else { RANDOM })
-        .collect::<Vec<_>>()
-        .join("\n")
+}
+
+/// The words before the first that differs, and those after the last.
+fn common_words(ours: &str, theirs: &str) -> String {
+    if ours == theirs {
+        return ours.into();
+    }
+    let line_break = if ours.ends_with('\n') { "\n" } else { "" };
+    let [our_words, their_words] =
+        [ours, theirs].map(|line| line.split_inclusive(WORD_ENDS).collect::<Vec<_>>());
+    let before = our_words.iter().zip(&their_words).take_while(|(a, b)| a == b).count();
+    let (rest, their_rest) = (&our_words[before..], &their_words[before..]);
+    let after = rest.iter().rev().zip(their_rest.iter().rev()).take_while(|(a, b)| a == b).count();
+    let (random, after) = rest.split_at(rest.len() - after);
+    // Two times of one day share the date beside them, and the next day's has another.
+    let is_time =
+        |word: &&str| word.split_once(':').is_some_and(|(hour, _)| hour.parse::<u8>().is_ok());
+    if random.iter().any(is_time) || ours.contains("-----BEGIN") {
+        return [RANDOM, line_break].concat();
+    }
+    let end = if after.is_empty() { &[line_break] } else { after };
+    [&our_words[..before], &[RANDOM], end].concat().concat()
 }

@@ -7,6 +7,9 @@ use serde::Serialize;
 use super::{Error, Result};
 use crate::yaml::print;
 
+/// What follows the source commit of a record if the work tree differed from it.
+pub const DIRTY: &str = "-dirty";
+
 /// The files of one record, by their paths in its folder.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
@@ -30,6 +33,8 @@ pub struct Record {
     pub summary: String,
     /// The commit that was checked out then.
     pub source: Option<String>,
+    /// Whether tracked files had been edited since that.
+    pub dirty: bool,
 }
 
 impl Topic {
@@ -69,7 +74,8 @@ impl Record {
             environment: environment.into(),
             topic: [Topic::Snapshot, Topic::Baseline].into_iter().find(|it| it.name() == topic)?,
             summary: print::harmless(subject.split_once(": ")?.1).into_owned(),
-            source: Some(source).filter(is_hash).map(Into::into),
+            dirty: source.ends_with(DIRTY),
+            source: Some(source.trim_end_matches(DIRTY)).filter(is_hash).map(Into::into),
         })
     }
 }

@@ -9,6 +9,11 @@ use super::{Branch, Error, Git, Result, Stack};
 use crate::helm::private_folder;
 use crate::yaml::print;
 
+/// What goes back of a chart whose folder holds `chant.yaml`, and so perhaps a whole project.
+const CHART_PARTS: [&str; 7] = [
+    "Chart.lock", "Chart.yaml", "charts", "crds", "templates", "values.schema.json", "values.yaml",
+];
+
 pub struct Rollback<'a> {
     pub(super) git: Git,
     pub(super) stack: &'a Stack,
@@ -33,7 +38,7 @@ impl<'a> Rollback<'a> {
     ) -> Result<Self> {
         environment.map(|name| stack.spec(name)).transpose()?;
         let git = Git::around(stack.folder())?.with("GIT_LITERAL_PATHSPECS", "1");
-        let (head, target) =
+        let (head, (target, warnings)) =
             (git.named_commit("HEAD")?, target(&git, stack, environment, reference)?);
         let mut rollback = Self {
             git,
@@ -43,7 +48,7 @@ impl<'a> Rollback<'a> {
             target,
             tree: String::new(),
             files: Vec::new(),
-            warnings: Vec::new(),
+            warnings,
         };
 
         let checkout = Checkout::of(&rollback.git, Some(&rollback.target))?;
@@ -61,8 +66,7 @@ impl<'a> Rollback<'a> {
         let index = rollback.git.with("GIT_INDEX_FILE", folder.path().join("index"));
         index.run(["read-tree", &rollback.head])?;
         if !paths.is_empty() {
-            let restore =
-                ["restore", "--staged", "--source", &rollback.target, "--"].map(PathBuf::from);
+            let restore = ["reset", "--quiet", &rollback.target, "--"].map(PathBuf::from);
             index.run(restore.iter().chain(&paths))?;
         }
         if then.is_some() {
@@ -128,12 +132,22 @@ impl<'a> Rollback<'a> {
         }
         let (mut paths, top) = (BTreeSet::new(), checkout.root().canonicalize()?);
         while let Some(path) = pending.pop() {
-            let relative = path
-                .canonicalize()
-                .ok()
-                .and_then(|it| Some(Path::new(".").join(it.strip_prefix(&top).ok()?)));
-            if relative.is_some_and(|relative| paths.insert(relative)) {
-                pending.extend(local_dependencies(&path));
+            // A link goes back, and so does what it leads to.
+            let link =
+                path.parent().and_then(|it| Some(it.canonicalize().ok()?.join(path.file_name()?)));
+            for whole in link.into_iter().chain(path.canonicalize()).filter(|it| it.exists()) {
+                let Ok(relative) = whole.strip_prefix(&top) else { continue };
+                if self.git.relative(&self.stack.file).is_some_and(|it| it.starts_with(relative)) {
+                    paths.extend(CHART_PARTS.map(|part| relative.join(part)));
+                    continue;
+                }
+                // Git knows a submodule only as a whole.
+                let submodule = relative.ancestors().find(|it| {
+                    it.parent().is_some() && self.git.root.join(it).join(".git").exists()
+                });
+                if paths.insert(submodule.unwrap_or(relative).into()) {
+                    pending.extend(local_dependencies(&whole));
+                }
             }
         }
         Ok(paths)
@@ -184,9 +198,8 @@ impl<'a> Rollback<'a> {
             .keys()
             .filter(|it| self.environment.is_some_and(|own| own != *it))
         {
-            let is_touched = |path: &&PathBuf| {
-                self.files.iter().any(|file| Path::new(".").join(file).starts_with(path))
-            };
+            let is_touched =
+                |path: &&PathBuf| self.files.iter().any(|file| Path::new(file).starts_with(path));
             if let Some(path) =
                 self.paths(self.stack, checkout, Some(other))?.iter().find(is_touched)
             {
@@ -201,20 +214,34 @@ impl<'a> Rollback<'a> {
 }
 
 /// The commit that `reference` names. A snapshot stands for the commit that it was taken at.
-fn target(git: &Git, stack: &Stack, environment: Option<&str>, reference: &str) -> Result<String> {
+fn target(
+    git: &Git,
+    stack: &Stack,
+    environment: Option<&str>,
+    reference: &str,
+) -> Result<(String, Vec<String>)> {
     let branch = Branch::open(stack)?;
     let record = match (git.commit(reference), environment) {
         (None, Some(name)) if reference.starts_with("latest") => {
             branch.snapshot_at(name, reference)?
         }
+        (None, None) if reference.starts_with("latest") => {
+            return Err(Error::Refused("name the environment whose snapshot you mean".into()));
+        }
         _ => {
             let commit = git.named_commit(reference)?;
             let Some(record) = branch.records()?.into_iter().find(|it| it.commit == commit) else {
-                return Ok(commit);
+                return Ok((commit, Vec::new()));
             };
             record
         }
     };
     let problem = || format!("{} was taken before the first commit", print::harmless(reference));
-    git.named_commit(&record.source.ok_or_else(|| Error::Refused(problem()))?)
+    let warning = record
+        .dirty
+        .then(|| "that snapshot was taken with uncommitted edits, which cannot be put back".into());
+    Ok((
+        git.named_commit(&record.source.ok_or_else(|| Error::Refused(problem()))?)?,
+        Vec::from_iter(warning),
+    ))
 }

@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use foldhash::HashSet;
 use k8s_openapi::jiff::Timestamp;
 use tempfile::TempDir;
 
 use super::random::blanked;
 use super::{Error, Member, Result};
 use crate::diff::{Document, Subject};
-use crate::helm::{Capabilities, Chart, Helm, Secrets, UpgradeFlags, private_folder};
+use crate::helm::{Capabilities, Chart, Helm, Release, Secrets, UpgradeFlags, private_folder};
 use crate::kinds::Identity;
+use crate::origin::dependence_of;
 use crate::yaml::Node;
 
 /// A release's chart on this machine, and the flags that give it its values.
@@ -75,11 +77,33 @@ async fn pull(member: &Member, reference: &str, helm: &Helm, folder: &Path) -> R
 }
 
 impl Renderer<'_> {
+    /// The objects of an upgrade, and those that only an install has.
     pub async fn render(self, member: &Member, located: &Located) -> Result<Render> {
+        let install = self.render_as(member, located, None).await?;
+        if !dependence_of(Path::new(&located.chart)).is_ok_and(|it| it.on_upgrade) {
+            return Ok(install);
+        }
+        // Some charts refuse an upgrade in which `lookup` finds no password.
+        let Ok(mut both) = self.render_as(member, located, Some(&Release::default())).await else {
+            return Ok(install);
+        };
+        let known: HashSet<Identity> =
+            both.objects.iter().map(|(identity, _)| identity.clone()).collect();
+        both.objects.extend(install.objects.into_iter().filter(|(it, _)| !known.contains(it)));
+        both.secrets.add_all(install.secrets);
+        Ok(both)
+    }
+
+    async fn render_as(
+        self,
+        member: &Member,
+        located: &Located,
+        upgrade_of: Option<&Release>,
+    ) -> Result<Render> {
         let Located { chart: reference, flags, .. } = located;
         let (helm, namespace, release) = (self.helm, &*member.namespace, &*member.spec.name);
         let template = Chart { helm, namespace, release, reference, flags }
-            .template(self.capabilities, None, true);
+            .template(self.capabilities, upgrade_of, true);
         let template = helm.on_a_core(template).await.map_err(|error| {
             let mut secrets = Secrets::default();
             secrets.add_files(member.values_files());

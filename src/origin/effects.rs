@@ -80,11 +80,9 @@ impl Baseline<'_> {
         let moves = moves.filter(|(source, identity, leaf)| {
             let is_it =
                 |field: &&Field| field.source == **source && field.identity.name == identity.name;
-            !drifted
-                .iter()
-                .copied()
-                .filter(is_it)
-                .any(|field| leaf.as_ref().is_some_and(|leaf| field.is(leaf)))
+            !drifted.iter().copied().filter(is_it).any(|field| {
+                leaf.as_ref().is_some_and(|leaf| field.is(leaf) || field.is_its_item(leaf))
+            })
         });
         moves
             .map(|(source, identity, leaf)| Move {
@@ -121,12 +119,20 @@ pub fn differences<'r>(
                     [reference, old, new].map(|it| as_stored(&it.root, &identity));
                 let leaves =
                     compare(&before, &after, &[]).into_iter().flat_map(|it| it.leaves(Vec::new()));
-                let leaves =
-                    leaves.filter(|leaf| leaf.find_in(&reference) == leaf.find_in(&before));
+                let leaves = leaves.filter(|leaf| {
+                    leaf.find_in(&reference) == leaf.find_in(&before) || is_resized(leaf)
+                });
                 found.extend(leaves.map(|leaf| (&old.source, identity.clone(), Some(leaf))));
             }
             None => found.push((&old.source, identity, None)),
         }
     }
     found
+}
+
+/// Whether a value has changed by more than chance would. A random one keeps about its length.
+fn is_resized(leaf: &crate::diff::Leaf) -> bool {
+    let [old, new] =
+        [&leaf.old, &leaf.new].map(|side| side.as_ref().and_then(Node::as_str).map(str::len));
+    old.zip(new).is_some_and(|(old, new)| old.abs_diff(new) > 8 + old / 20)
 }

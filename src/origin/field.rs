@@ -47,7 +47,12 @@ impl Field {
                 scalars.extend(it.is_scalar().then(|| [&self.address, steps].concat()))
             });
         }
-        let is_name = |it: &Vec<Step>| it[self.address.len()..] == [Step::Key("name".into())];
+        // An item that is gone has mostly had its key changed, such as a Service's `port`.
+        let key = match self.leaf.steps.last() {
+            Some(Step::Select(fields)) => fields.first().map_or("name", |(field, _)| field),
+            _ => "name",
+        };
+        let is_name = |it: &Vec<Step>| it[self.address.len()..] == [Step::Key(key.into())];
         scalars.sort_by_key(|scalar| !is_name(scalar));
         match &scalars[..] {
             [] => vec![self.address.clone()],
@@ -119,6 +124,9 @@ impl Field {
         let Some(object) = self.object_in(render).filter(|it| is_object(it, &self.identity)) else {
             return false;
         };
+        if self.is_removed_block() {
+            return self.find(&object, &self.address).is_none();
+        }
         let is_replaced = self.leaf.old.is_some() && self.leaf.new.is_some();
         if is_replaced && are_equal(self.find(&object, &self.address), self.leaf.new.as_ref()) {
             return true;
@@ -129,9 +137,28 @@ impl Field {
 
     /// Whether `leaf`, of the same object, is this same change.
     pub fn is(&self, leaf: &Leaf) -> bool {
+        if self.is_removed_block() {
+            return leaf.new.is_none() && leaf.steps.starts_with(&self.leaf.steps);
+        }
         leaf.keys().eq(self.leaf.keys())
             && leaf.old == self.leaf.old
             && are_equal(leaf.new.as_ref(), self.leaf.new.as_ref())
+    }
+
+    /// Whether `leaf` is its own item coming or going, as it does when this field is the item's key.
+    pub fn is_its_item(&self, leaf: &Leaf) -> bool {
+        let Some((Step::Key(key), item)) = self.leaf.steps.split_last() else { return false };
+        let [old, new] =
+            [&leaf.old, &leaf.new].map(|side| side.as_ref().and_then(|it| it.get(key)));
+        leaf.is_item()
+            && leaf.keys().eq(item.iter().filter_map(Step::as_key))
+            && [(self.leaf.old.as_ref(), None), (None, self.leaf.new.as_ref())]
+                .contains(&(old, new))
+    }
+
+    fn is_removed_block(&self) -> bool {
+        let has_entries = self.leaf.old.as_ref().is_some_and(|old| !old.entries_at(&[]).is_empty());
+        has_entries && self.leaf.new.is_none() && !self.leaf.is_item()
     }
 
     /// A scalar of this field as a template would have been given it.

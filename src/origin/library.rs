@@ -107,15 +107,25 @@ impl Library {
     }
 }
 
-/// Whether any template of the chart at `path` may ask the cluster for an object.
-pub fn calls_lookup(path: &std::path::Path) -> std::io::Result<bool> {
+/// What a chart's render may depend on besides its values.
+pub struct Dependence {
+    /// It may ask the cluster for an object.
+    pub on_cluster: bool,
+    /// It may render an upgrade otherwise than an install.
+    pub on_upgrade: bool,
+}
+
+/// That of the chart at `path`.
+pub fn dependence_of(path: &std::path::Path) -> std::io::Result<Dependence> {
     let library = Library::of(&ChartFiles::read(path, "")?);
     // A helper that nothing calls does not count, and neither do the notes.
     let is_rendered = |path: &&str| {
         path.rsplit('/').next().is_some_and(|name| !name.starts_with('_') && name != "NOTES.txt")
     };
     let paths = library.templates.keys().map(String::as_str).filter(is_rendered);
-    Ok(library.of_files(paths).calls(&["lookup"]))
+    let words = library.of_files(paths);
+    let on_upgrade = ["IsUpgrade", "IsInstall"].iter().any(|it| words.names.contains(*it));
+    Ok(Dependence { on_cluster: words.calls(&["lookup"]), on_upgrade })
 }
 
 impl Vocabulary {

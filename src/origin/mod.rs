@@ -4,6 +4,7 @@
 //! first; every origin rests on a render by Helm, and so does every edit that we propose.
 
 mod chart;
+mod drifted;
 mod effects;
 mod field;
 mod inquiry;
@@ -24,7 +25,7 @@ mod tracer;
 mod unused;
 mod values;
 
-pub use library::calls_lookup;
+pub use library::dependence_of;
 pub use patch::ValuesPatch;
 pub use sources::{Sources, shown_path};
 pub use tracer::Tracer;

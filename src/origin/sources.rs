@@ -61,7 +61,10 @@ impl Sources {
     fn add_values(&mut self, path: &Path, name: &str) -> Result<(), Box<dyn std::error::Error>> {
         use std::io::Read;
         let mut bytes = Vec::new();
-        std::fs::File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        std::fs::File::open(path)
+            .map_err(|cause| format!("{cause}; a source is a chart or a values file"))?
+            .take(MAX_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)?;
         let stream = read_stream(bytes.clone(), Reading::Whole);
         if let Some(unreadable) = stream.unreadable.into_iter().next() {
             return Err(unreadable.error.into());

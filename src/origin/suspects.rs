@@ -3,7 +3,7 @@
 use super::field::text_of;
 use super::library::Vocabulary;
 use super::sentinel::Suspect;
-use super::values::Values;
+use super::values::{Key, Values};
 use crate::yaml::path::{Path, Step};
 use crate::yaml::{Node, Text, Value};
 
@@ -30,6 +30,7 @@ impl Clues<'_> {
         let null = Node::from(Value::Null);
         let unset =
             [self.line, self.template].map(|words| values.unset(words, self.scope)).concat();
+        let unset = [unset, self.unset_in_loops(values)].concat();
         let own =
             |key: &'_ [Step]| if key[0].as_key() == Some("global") { 0 } else { self.scope.len() };
         let unset = unset.iter().map(|key| (key, &key[own(key)..], &null));
@@ -50,6 +51,7 @@ impl Clues<'_> {
                     || (self.text.contains(text.trim()) && text.contains(self.focus.trim())));
             let is_reached = self.template.reaches(own) || (shows && is_in_tpl(own));
             let is_hinted = self.line.reaches(own)
+                || (is_reached && self.is_read_in_loop(own))
                 || (is_reached && own.last().and_then(Step::as_key) == Some(self.name));
             // A blank key may stand in for a default, and a template in a value for anything.
             let group = match (shows, is_blank || text.contains("{{")) {
@@ -67,6 +69,30 @@ impl Clues<'_> {
             }
         }
         groups
+    }
+
+    /// The keys that `$port.target` would read under `range .Values.ports`, and that nobody has set.
+    fn unset_in_loops(&self, values: &Values) -> Vec<Key> {
+        let is_member = |own: &[Step]| self.template.names(&own[..own.len() - 1]);
+        let members = values
+            .within(self.scope)
+            .filter(|(_, own, it)| it.as_map().is_some() && is_member(own));
+        let lacking = members.flat_map(|(key, _, member)| {
+            let names = self
+                .line
+                .chains
+                .iter()
+                .filter_map(|chain| chain.first().filter(|_| chain.len() == 1));
+            let names = names
+                .filter(move |it| it.starts_with(char::is_lowercase) && member.get(it).is_none());
+            names.map(move |name| [key.clone(), vec![Step::Key(name.clone())]].concat())
+        });
+        lacking.collect()
+    }
+
+    fn is_read_in_loop(&self, own: &[Step]) -> bool {
+        let last = own.last().and_then(Step::as_key);
+        self.line.chains.iter().any(|chain| chain.len() == 1 && Some(&*chain[0]) == last)
     }
 
     /// Where the field stands in a value that is a piece of YAML.

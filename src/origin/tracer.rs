@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout_at};
 
+use super::drifted::drifted;
 use super::inquiry::{Case, Inquiry};
 use super::lab::Lab;
 use super::library::Library;
 use super::patch::{Traced, ValuesPatch};
 use super::{Sources, field::Field};
 use crate::cluster::Cluster;
-use crate::diff::{Fate, Leaf};
+use crate::diff::Leaf;
 use crate::drift::Expectation;
 use crate::helm::{Capabilities, Helm, Secrets, Store};
 use crate::report::{Class, Doubt, Inspection, Options, Origin};
@@ -109,14 +110,5 @@ impl Tracer<'_> {
         notes.extend(note);
         let (chart, capabilities) = (chart?, capabilities.ok()?);
         Some(Lab { helm: self.helm, release, capabilities, library: Library::of(&chart), chart })
-    }
-}
-
-/// The fields that a report will show as drifted.
-fn drifted(inspection: &Inspection) -> Vec<Leaf> {
-    let finding = inspection.verdict().filter(|finding| finding.class == Class::Drifted);
-    match finding.and_then(|finding| finding.difference.as_ref()).map(|it| &it.fate) {
-        Some(Fate::Changed(change)) => change.leaves(Vec::new()),
-        _ => Vec::new(),
     }
 }

@@ -26,6 +26,8 @@ pub enum PreviewError {
     Helm(#[from] HelmError),
     #[error("cannot read the cluster: {0}")]
     Cluster(#[from] Unobserved),
+    #[error("there is no release {0} in the namespace {1}; see -n, or add --install")]
+    NoRelease(String, String),
     #[error("release {0} has no revision {1}; it has {2}")]
     NoRevision(String, u32, String),
     #[error("release {0} is {1}, so Helm refuses to upgrade it; see `helm chant diff --rollback`")]

@@ -34,6 +34,7 @@ impl Revisions {
 
         let mut secrets = Secrets::default();
         manifests.iter().for_each(|manifest| secrets.add_manifest(manifest));
+        secrets.add_masked(manifests.iter().flat_map(|it| &it.objects).map(|it| &it.rendered));
         let [olds, news] = manifests.each_ref().map(documents);
         let charts = releases.each_ref().map(|release| chart(history, release));
         let faults = manifests.iter().zip(numbers).flat_map(|(manifest, number)| {

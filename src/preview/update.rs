@@ -83,6 +83,12 @@ impl Proposal<'_> {
         let evidence = Evidence { schema, held: &self.held, ..Evidence::default() };
         forecast.inspection.findings =
             self.survivors(identity, new, live, &prediction.object, evidence, excludes).await;
+        let unknown = |root| schema.filter(|_| !self.method.is_server_side())?.unknown_field(root);
+        if let Some(steps) = (*original != new.rendered).then(|| unknown(&new.rendered)).flatten() {
+            let path = without_secrets(&Path { scope: None, steps }.to_string());
+            let notes = vec![format!("the server drops {path}, a field that it does not know")];
+            forecast.inspection.findings.push(Finding { notes, ..Finding::new(Class::Skipped) });
+        }
         forecast.pair = Some(pair);
         Ok(())
     }

@@ -11,6 +11,7 @@ use super::random::Randomness;
 use super::{PreviewError, Proposal};
 use crate::cluster::Cluster;
 use crate::helm::{Capabilities, Chart, HelmError, History, Release, Secrets, Store};
+use crate::yaml::print;
 
 /// How Helm says that the cluster lacks a kind.
 const UNKNOWN_KIND: &str = "ensure CRDs are installed first";
@@ -70,6 +71,14 @@ impl<'a> Proposal<'a> {
                     if chart.flags.value("server-side") == Some("false") { "csa" } else { "ssa" };
                 release.apply_method = chart.helm.is_version_4().await?.then(|| method.into());
                 release
+            }
+            (Err(HelmError::Failed(_)), _)
+                if deployed.is_none() && !chart.flags.is_on("install") =>
+            {
+                return Err(PreviewError::NoRelease(
+                    chart.release.into(),
+                    print::harmless(chart.namespace).into(),
+                ));
             }
             (dry_run, _) => dry_run?,
         };

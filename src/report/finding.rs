@@ -23,7 +23,7 @@ pub enum Class {
     Drifted,
     /// The chart drops it, but Helm leaves it in the cluster.
     Retained,
-    /// It is in `crds/` and differs from the cluster's, which Helm will leave as it is.
+    /// The chart has something that will not be written: a CRD in `crds/`, or an unknown field.
     Skipped,
     /// It is not as the chart declares, and the upgrade will not make it so.
     Surviving,

@@ -1,7 +1,7 @@
 //! Which values are secret, decided by where they stand.
 
 use super::options::{Extent, Options};
-use crate::kinds::credentials::Naming;
+use crate::kinds::credentials::{Naming, holds_parents_values, is_like_a_password, singular};
 use crate::kinds::secret_text::Known;
 use crate::yaml::path::{Cursor, Path};
 use crate::yaml::{Map, Node, Text, Value, embedded_json, print};
@@ -112,6 +112,9 @@ impl<'p> Mask<'p> {
                     (names, _) => Rule::Named(names.map(Option::unwrap_or_default)),
                 }
             }
+            (Rule::Named([above, _]), name) if holds_parents_values(name) => {
+                Rule::Named([key.clone(), above.clone()])
+            }
             _ => Rule::Named([key.clone(), Text::default()]),
         };
         self.at(self.paths.key(key), rule)
@@ -131,7 +134,15 @@ impl<'p> Mask<'p> {
             (is_flag(flag) && takes_item).then(|| Text::from(flag))
         };
         let flags = [places.first(), places.last()].map(|place| place.and_then(flag_before));
-        self.at(paths, Rule::Named(flags.map(Option::unwrap_or_default)))
+        let is_scalar = places.iter().any(|&(list, place)| list[place].is_scalar());
+        let names = match (flags, &self.rule) {
+            // `tokens: [hunter2]`
+            ([None, None], Rule::Named(names)) if is_scalar => names
+                .each_ref()
+                .map(|it| if Naming::of(it).is_some() { it.clone() } else { singular(it).into() }),
+            (flags, _) => flags.map(Option::unwrap_or_default),
+        };
+        self.at(paths, Rule::Named(names))
     }
 
     /// The masks at the root of the JSON that this string holds, which has the versions `roots`.
@@ -205,6 +216,8 @@ fn may_be_copy(annotation: &str, secret_values: &[Text]) -> bool {
     annotation.len() > MAX_ANNOTATION_BYTES
         || annotation.contains(['\n', '{', '[', '='])
         || annotation.contains(": ")
+        // kubectl has masked the values, so a copy is only told by its looks.
+        || is_like_a_password(annotation)
         || secret_values.iter().any(|value| annotation.contains(value.as_str()))
 }
 

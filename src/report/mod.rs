@@ -125,8 +125,10 @@ impl Report {
     /// This report, opened by `preamble` if there is one.
     pub fn under(mut self, preamble: Option<Preamble>) -> Self {
         let has_several = |it: &Preamble| it.releases.len() > 1;
-        let is_about_several = preamble.as_ref().is_some_and(has_several)
-            || self.blocks.windows(2).any(|two| two[0].release() != two[1].release());
+        let mut releases = self.blocks.iter().filter_map(Block::release);
+        let first = releases.next();
+        let is_about_several =
+            preamble.as_ref().is_some_and(has_several) || releases.any(|it| Some(it) != first);
         for block in self.blocks.iter_mut().filter(|_| is_about_several) {
             block.within =
                 block.release().map(|it| format!("release {it}")).or(block.within.take());

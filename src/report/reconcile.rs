@@ -148,12 +148,16 @@ impl Reconcile {
                     (_, true) => "change it there".to_owned(),
                     (None, _) => "no edit was found that keeps it".to_owned(),
                     (Some(own), _) => {
-                        let edits = own.edits.iter().map(|edit| described(edit, remedy.is_some()));
+                        let edits: Vec<_> = own
+                            .edits
+                            .iter()
+                            .map(|edit| described(edit, remedy.is_some()))
+                            .collect();
                         let effects =
                             origin.side_effects(options).map(|it| format!(", which {it}"));
                         format!(
                             "to keep it, {}{}",
-                            edits.collect::<Vec<_>>().join(" and "),
+                            if edits.len() > 2 { some_of(edits) } else { edits.join(" and ") },
                             effects.unwrap_or_default()
                         )
                     }

@@ -15,6 +15,8 @@ use crate::yaml::{Node, Text, Value};
 
 /// The length of an MD5 digest in hexadecimal.
 const MIN_DIGEST_BYTES: usize = 32;
+/// Without a name that says otherwise, a digest of this length is a git commit.
+const COMMIT_BYTES: usize = 40;
 /// Charts cut a digest short for a label.
 const MIN_NAMED_DIGEST_BYTES: usize = 8;
 const DIGEST_WORDS: &[&str] = &["checksum", "hash", "sha1", "sha256", "sha512", "md5"];
@@ -75,7 +77,9 @@ fn is_digest(name: &str, text: &str) -> bool {
         DIGEST_WORDS.iter().any(|word| name.contains(word))
     };
     let is_one_word = || !text.contains(char::is_whitespace);
-    (text.len() >= MIN_DIGEST_BYTES && text.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    (text.len() >= MIN_DIGEST_BYTES
+        && text.len() != COMMIT_BYTES
+        && text.bytes().all(|byte| byte.is_ascii_hexdigit()))
         || (text.len() >= MIN_NAMED_DIGEST_BYTES
             && text.contains(|c: char| c.is_ascii_digit())
             && is_one_word()

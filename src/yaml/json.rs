@@ -17,6 +17,8 @@ pub fn parse(text: &str) -> Result<Vec<Node>, ReadError> {
     roots.collect::<Result<_, _>>().map_err(|error| {
         let cause = if error.is_data() {
             Cause::TooDeep
+        } else if text.trim_start().starts_with("{{") {
+            Cause::Key
         } else {
             let message = error.to_string();
             Cause::Json(message.split(" at line ").next().unwrap_or_default().to_owned())

@@ -55,6 +55,7 @@ spec:
           args: ["--client-secret={{ .Values.clientSecret }}", --password, "{{ .Values.db.password }}"]
           env:
             - {name: API_TOKEN, value: "{{ .Values.apiToken }}"}
+            - {name: SMTP_PASSWORD, value: "{{ .Values.mail }}"}
             - {name: GREETING, value: "{{ .Values.phrase }}"}
 "#;
 
@@ -92,7 +93,7 @@ const OTHERS: &[&str] = &[
 
 fn values(level: usize) -> String {
     format!(
-        "level: {level}\nphrase: {STEM}Phrase{level}\nmotto: {STEM}Motto{level}\nhookWord: {STEM}Hook{level}\n\
+        "level: {level}\nmail: {STEM}Mail{level}\nphrase: {STEM}Phrase{level}\nmotto: {STEM}Motto{level}\nhookWord: {STEM}Hook{level}\n\
          apiToken: {STEM}Token{level}\nclientSecret: {STEM}Client{level}\ndb: {{password: {STEM}Db{level}}}\n\
          url: postgres://me:{STEM}Url{level}@db/shop\n\
          pem: |\n  -----BEGIN PRIVATE KEY-----\n  {STEM}Key{level}\n  -----END PRIVATE KEY-----\n"

@@ -156,3 +156,19 @@ fn a_mask_that_leads_into_text_covers_all_of_it() {
     diff_with("", &text("pin: walnut"), &["--mask", "text.pin"]).exits(1).lacks("walnut");
     diff_with("", &text("size: walnut"), &["--mask", "**.pin"]).shows("walnut");
 }
+
+#[test]
+fn a_list_under_a_credentials_name_is_masked_as_a_tree_and_in_text() {
+    let lists = "Proxy-Authorization: [\"Basic walnut\"]\npassword:\n- walnut\n- walnut2\ntokens:\n  - walnut\napiKeys: [walnut, walnut2]\n\
+        X-Api-Key:\n  files: [/etc/key]\n  values:\n  - walnut\nX-Auth:\n  secrets: [walnut]\n\
+        imagePullSecrets: [registry]\nsecrets:\n- db-login\nauth: [ldap, basic]\n";
+    for new in [lists.to_owned(), format!("file: |\n  {}", lists.replace('\n', "\n  "))] {
+        diff("a: 1", &new)
+            .exits(1)
+            .lacks("walnut")
+            .shows("registry")
+            .shows("db-login")
+            .shows("ldap")
+            .shows("/etc/key");
+    }
+}

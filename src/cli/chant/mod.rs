@@ -90,11 +90,29 @@ pub fn main() -> ExitCode {
             {
                 error.insert(ContextKind::InvalidArg, ContextValue::String(format!("{key}=***")));
             }
+            if let Some(tip) = tip(&words).filter(|_| error.use_stderr()) {
+                error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+            }
             _ = error.print();
             if error.use_stderr() { fail("the arguments are wrong") } else { Exit::Done }
         }
     };
     ExitCode::from(exit as u8)
+}
+
+/// What someone who typed `words` may have meant, going by helm-diff's commands and our own.
+fn tip(words: &[OsString]) -> Option<String> {
+    let word = |place: usize| words.get(place).and_then(|it| it.to_str()).unwrap_or_default();
+    match (word(1), word(2)) {
+        ("diff", "upgrade") => Some("leave `upgrade` out: helm chant diff RELEASE CHART".into()),
+        ("diff", mode @ ("revision" | "rollback")) => {
+            Some(format!("that is a flag: helm chant diff RELEASE --{mode} N"))
+        }
+        (name, _) if !Command::has_subcommand(name) && lifecycle::Command::has_subcommand(name) => {
+            Some(format!("that is `helm chant lifecycle {name}`"))
+        }
+        _ => None,
+    }
 }
 
 fn run(Arguments { command, globals }: Arguments) -> Result<Exit> {

@@ -30,7 +30,8 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     let stored = settings::stored()?;
     let max_tokens = stored.unless(arguments.max_tokens, REVIEW_MAX_TOKENS, stored::count)?;
     let folder = settings::artifact_folder(&stored, arguments.dir)?;
-    let artifacts = StoredArtifact::all_in(&folder, &arguments.expect)?;
+    let artifacts = StoredArtifact::all_in(&folder, &arguments.expect)
+        .map_err(|cause| format!("{cause}; name the folder that --artifact-dir wrote to"))?;
     if artifacts.is_empty() {
         let folder = print::harmless(&folder.to_string_lossy()).into_owned();
         return Err(

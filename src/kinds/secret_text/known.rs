@@ -9,9 +9,15 @@ use aho_corasick::AhoCorasick;
 pub struct Known(Option<AhoCorasick>);
 
 impl Known {
-    /// Each place in `text` where one stands. Places may overlap.
+    /// Each place in `text` where one stands, to the end of its word: a digest is known by its start.
     pub(super) fn places_in(&self, text: &str) -> Vec<Range<usize>> {
-        self.0.iter().flat_map(|all| all.find_overlapping_iter(text)).map(|it| it.range()).collect()
+        let mut places: Vec<Range<usize>> = Vec::new();
+        for found in self.0.iter().flat_map(|all| all.find_overlapping_iter(text)) {
+            let from = found.end().max(places.last().map_or(0, |last| last.end));
+            let rest = text.as_bytes()[from..].iter().take_while(|it| it.is_ascii_alphanumeric());
+            places.push(found.start()..from + rest.count());
+        }
+        places
     }
 }
 

@@ -11,10 +11,12 @@
 use std::ops::Range;
 
 use super::Line;
-use crate::kinds::credentials::Naming;
+use crate::kinds::credentials::{Naming, holds_parents_values};
 
 /// How far back on a line we look, so that one very long line takes linear time.
 const REACH: usize = 200;
+/// How many lines up we look for the key above.
+const MAX_SIBLING_LINES: usize = 20;
 
 pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
     let mut resume_at = 0;
@@ -108,6 +110,17 @@ impl<'t> Site<'t> {
 
     /// `name: value` and `name=value`.
     fn assigned(&self, separator: &str, after_separator: &'t str) -> Option<Range<usize>> {
+        if let Some(items) = self.list_items(after_separator.trim_ascii_start()) {
+            let naming = if holds_parents_values(self.name()) {
+                self.parent_naming()
+            } else {
+                Naming::of_list(self.name())
+            }?;
+            let mut values = self.text[items.clone()]
+                .split([',', '\n'])
+                .map(|it| it.trim_matches([' ', '-', '"', '\'']));
+            return values.any(|value| naming.covers(value)).then_some(items);
+        }
         let naming = match self.name() {
             "value" => self.sibling_naming(),
             _ if self.before().ends_with("checksum/") => Some(Naming::Clear),
@@ -133,6 +146,40 @@ impl<'t> Site<'t> {
             None => self.until(start, |c| c == '"' || self.ends_flow_value(c)),
         };
         self.covered(naming, value)
+    }
+
+    /// The scalars of the list that is the value: in `rest`, or on the lines below.
+    fn list_items(&self, rest: &str) -> Option<Range<usize>> {
+        if let Some(inside) = rest.strip_prefix('[') {
+            let inside = &inside
+                [..inside.find([']', '[', '{']).filter(|end| inside[*end..].starts_with(']'))?];
+            let start = self.offset_of(rest) + 1;
+            // A password may look like a list, and go on after it.
+            let after = self.text[start + inside.len() + 1..self.line.end()].trim_ascii_start();
+            return after
+                .chars()
+                .next()
+                .is_none_or(|next| ",}#".contains(next))
+                .then(|| start..start + inside.len());
+        }
+        let is_item = |line: &Line| {
+            line.indent() >= self.line.content_column()
+                && line.content_column() > line.indent()
+                && !line.text.contains(": ")
+                && !line.text.ends_with(':')
+        };
+        let mut items = Line::all_from(self.text, self.line.start).skip(1).take_while(is_item);
+        let first = (rest.is_empty() && self.opens_line()).then(|| items.next())??;
+        Some(first.start + first.content_column()..items.last().unwrap_or(first).end())
+    }
+
+    /// The naming of the key that this line is nested under.
+    fn parent_naming(&self) -> Option<Naming> {
+        let above = self.text[..self.line.start].lines().rev().take(MAX_SIBLING_LINES);
+        let parent = above
+            .map(|text| Line { start: 0, text })
+            .find(|it| it.indent() < self.line.indent())?;
+        Naming::of(parent.content().trim_end().trim_matches([':', '"', '\'']))
     }
 
     /// Whether a quote at `at` ends a string, as in `echo "Enter password: "`.

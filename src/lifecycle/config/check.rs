@@ -51,6 +51,9 @@ impl Stack {
 impl EnvironmentSpec {
     fn check(&self) -> Result<(), Fault> {
         let key = |key: &str| Step::Key(key.into());
+        if self.context.as_deref() == Some("") {
+            return Err((vec![key("context")], "name a context, or leave the key out".into()));
+        }
         let namespaces = self.namespace.iter().map(|it| ("namespace", it));
         for (name, namespace) in
             namespaces.chain(self.namespaces.iter().flatten().map(|it| ("namespaces", it)))

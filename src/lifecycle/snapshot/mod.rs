@@ -2,6 +2,7 @@
 //! anything else needs a new version, a migration, and a new sample in `testdata/lifecycle`.
 
 mod files;
+mod sources;
 mod take;
 
 use std::collections::BTreeMap;

@@ -2,18 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use futures_util::future::join_all;
-
-use super::{
-    Depth, Index, ObjectRecord, ReleaseRecord, Rendered, Role, Snapshot, Source, VERSION, Verdict,
-};
+use super::{Depth, Index, ObjectRecord, ReleaseRecord, Role, Snapshot, VERSION, Verdict};
 use crate::cluster::Presence;
 use crate::drift::Checked;
 use crate::helm::{Capabilities, History};
 use crate::kinds::{Identity, uid_of, without_server_fields};
-use crate::lifecycle::source::Render;
 use crate::lifecycle::strays::Stray;
-use crate::lifecycle::{Census, Environment, Located, Member, Renderer, Result};
+use crate::lifecycle::{Census, Environment};
 use crate::parallel;
 use crate::report::{Class, StorageMasks};
 use crate::yaml::path::Path;
@@ -159,67 +154,4 @@ pub fn stamp_of(live: &Node, is_for_metadata: bool) -> String {
         ),
     };
     format!("{} {version}", uid_of(live))
-}
-
-impl Renderer<'_> {
-    /// The source of each release that has a chart. One that equals its `last` is rendered only once.
-    pub async fn sources(
-        self,
-        environment: &Environment,
-        masks: &[Path],
-        last: Option<&Snapshot>,
-    ) -> BTreeMap<String, Source> {
-        let source = async |member: &Member| {
-            let last = last.and_then(|last| last.sources.get(&member.key()));
-            let source = self.source(member, masks, last).await.transpose()?;
-            let failed = |error: crate::lifecycle::Error| Source {
-                error: Some(error.to_string()),
-                objects: Vec::new(),
-            };
-            Some((member.key(), source.unwrap_or_else(failed)))
-        };
-        join_all(environment.members.iter().map(source)).await.into_iter().flatten().collect()
-    }
-
-    async fn source(
-        self,
-        member: &Member,
-        masks: &[Path],
-        last: Option<&Source>,
-    ) -> Result<Option<Source>> {
-        let Some(located) = Located::of(member, self.helm).await? else { return Ok(None) };
-        let render = self.render(member, &located).await?;
-        let source = Source::of(&render, masks);
-        if last.is_some_and(|last| last.digests().eq(source.digests())) {
-            return Ok(Some(source));
-        }
-        Ok(Some(Source::of(&self.steadied(member, &located, render).await?, masks)))
-    }
-}
-
-impl Source {
-    fn of(render: &Render, masks: &[Path]) -> Self {
-        let storage = StorageMasks::new(masks, render.secrets.distinctive());
-        let rendered = |(identity, root): &(Identity, Node)| {
-            let (Identity { group, kind, namespace, name }, stored) =
-                (identity.clone(), storage.cover(root));
-            Rendered {
-                group,
-                kind,
-                namespace,
-                name,
-                digest: stored.digest(),
-                tree: Some(stored.root().clone()),
-            }
-        };
-        Self { error: None, objects: render.objects.iter().map(rendered).collect() }
-    }
-
-    fn digests(&self) -> impl Iterator<Item = &str> {
-        self.objects.iter().map(|object| object.digest.as_str())
-    }
-
-    pub fn drop_trees(&mut self) {
-        self.objects.iter_mut().for_each(|object| object.tree = None);
-    }
 }

@@ -23,6 +23,10 @@ impl Changes {
         objects.extend(gone.map(|it| item(it, Standing::Disappeared)));
 
         let mut releases = releases(last.unwrap_or(now), now);
+        for release in releases.iter_mut().filter(|_| last.is_none()) {
+            // With nothing to compare them with, they are only counted.
+            (release.standing, release.has_block) = (Standing::NewlyObserved, true);
+        }
         for member in environment.members.iter().filter(|it| now.release(&it.key()).is_none()) {
             releases.retain(|item| item.name != member.key());
             releases.push(match now.covers(&member.namespace) {

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::diff::{Pair, Sides, Subject};
 use crate::kinds::Identity;
 use crate::lifecycle::snapshot::{Rendered, Role};
-use crate::lifecycle::{Environment, ObjectRecord, Snapshot, Source};
+use crate::lifecycle::{Environment, Member, ObjectRecord, Snapshot, Source};
 use crate::report::{Inventory, Item, Standing};
 use crate::yaml::Node;
 
@@ -77,7 +77,7 @@ impl Changes {
         // A change in the clear must not hide a masked one beside it.
         if let (Some(old), Some(new), true) = (old, new, item.has_block)
             && old.stamp.is_some()
-            && new.kind == "Secret"
+            && old.stamp != new.stamp
         {
             item.detail = Some(MASKED_CHANGE.into());
         }
@@ -118,13 +118,13 @@ impl Changes {
             };
             changes.inventory.releases.push(Item::new(key.clone(), standing));
         }
-        let chartless = environment
-            .members
-            .iter()
-            .filter(|it| it.spec.chart.is_none() && !last.sources.contains_key(&it.key()));
-        let unobserved =
-            |key| Item::new(key, Standing::Unobserved).saying("chant.yaml names no chart for it");
-        changes.inventory.releases.extend(chartless.map(|member| unobserved(member.key())));
+        let chartless = environment.members.iter().filter(|it| it.spec.chart.is_none());
+        for key in chartless.map(Member::key).filter(|key| !last.sources.contains_key(key)) {
+            changes.errors.push(format!(
+                "release {key} has no source to compare; name its chart in chant.yaml"
+            ));
+            changes.inventory.releases.push(Item::new(key, Standing::Unobserved));
+        }
         changes
     }
 

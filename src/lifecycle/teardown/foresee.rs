@@ -8,7 +8,7 @@ use crate::lifecycle::{Error, Result};
 
 impl Teardown<'_> {
     /// What uninstalling `history` would do.
-    pub async fn foresee(&self, history: &History) -> Outcome {
+    pub(super) async fn foresee(&self, history: &History) -> Outcome {
         let release = history.to_string();
         let objects = match self.objects(history).await {
             Ok(objects) => objects,
@@ -33,14 +33,16 @@ impl Teardown<'_> {
         let mut objects: Vec<_> = observed
             .flat_map(|(declared, it)| foresee_object(declared, it, &history.to_string()))
             .collect();
-        for object in objects.iter_mut().filter(|it| it.fate == Fate::Delete) {
-            let Some(namespace) = object.name.strip_prefix("cluster:Namespace/") else { continue };
-            let tenants = self.store.histories(Some(namespace), None).await?;
-            if let Some(other) =
-                tenants.iter().find(|it| !it.is_uninstalled() && !self.environment.has_marked(it))
-            {
+        for object in &mut objects {
+            let Some((declared, _)) = &object.doomed else { continue };
+            object.reason = match declared.identity.built_in_kind() {
+                Some("Namespace") => Some("all that is in it goes too".into()),
+                Some("CustomResourceDefinition") => Some("all objects of its kind go too".into()),
+                _ => continue,
+            };
+            if let Some(victim) = self.victim_of(declared, &release).await? {
                 (object.fate, object.reason) =
-                    (Fate::Failed, Some(format!("release {other} is in it, and is not ours")));
+                    (Fate::Failed, Some(format!("{victim} would go with it")));
             }
         }
         let definitions =

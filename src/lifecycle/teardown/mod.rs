@@ -1,14 +1,16 @@
 //! Uninstalls an environment's marked releases. Nothing else in this program changes a cluster.
 
+mod cascade;
 mod foresee;
 
 use std::time::Duration;
 
+use futures_util::{StreamExt, stream};
 use serde::Serialize;
 use tokio::time::{Instant, sleep};
 
 use crate::cluster::{Cluster, Observation, Presence};
-use crate::helm::{Declared, Helm, History, Secrets, Store};
+use crate::helm::{Declared, Helm, History, PARALLEL_RECORDS, Secrets, Store};
 use crate::kinds::uid_of;
 use crate::lifecycle::{Environment, Error, Installed, Result};
 use crate::yaml::Text;
@@ -88,28 +90,36 @@ impl Teardown<'_> {
         undeclared.chain(declared).filter(|history| self.environment.has_marked(history)).collect()
     }
 
-    /// Uninstalls each of `selection` in turn. What a release that stays needs, stays too.
-    pub async fn run(&self, selection: &[&History]) -> Vec<Outcome> {
-        let mut outcomes: Vec<Outcome> = Vec::new();
-        for history in selection {
-            let release = history.to_string();
-            let needs_it = |it: &&Outcome| {
-                it.fate == Fate::Failed
-                    && self
-                        .environment
-                        .member(&it.release)
-                        .is_some_and(|it| it.needs.contains(&release))
+    /// What becomes of each of `selection`, which is uninstalled in turn if this `is_for_real`.
+    /// What a release that stays needs, stays too; the `unmarked` ones stay from the start.
+    pub async fn run(
+        &self,
+        selection: &[&History],
+        unmarked: &[String],
+        is_for_real: bool,
+    ) -> Vec<Outcome> {
+        let (mut outcomes, mut staying) = (Vec::new(), unmarked.to_vec());
+        // A real run must look at each release only once those before it are gone.
+        let lookahead = if is_for_real { 1 } else { PARALLEL_RECORDS };
+        let mut foreseen = stream::iter(selection)
+            .map(async |it| (it, self.foresee(it).await))
+            .buffered(lookahead);
+        while let Some((history, outcome)) = foreseen.next().await {
+            let needs_it = |it: &&String| {
+                self.environment.member(it).is_some_and(|it| it.needs.contains(&outcome.release))
             };
-            let foreseen = self.foresee(history).await;
-            outcomes.push(match outcomes.iter().find(needs_it) {
-                _ if foreseen.fate == Fate::Failed => foreseen,
+            let outcome = match staying.iter().find(needs_it) {
+                _ if outcome.fate == Fate::Failed => outcome,
                 Some(other) => Outcome::failed(
-                    release.clone(),
-                    foreseen.objects,
-                    format!("{} is still there, and needs it", other.release),
+                    outcome.release,
+                    outcome.objects,
+                    format!("{other} is still there, and needs it"),
                 ),
-                None => self.uninstall(history, foreseen).await,
-            });
+                None if is_for_real => self.uninstall(history, outcome).await,
+                None => outcome,
+            };
+            staying.extend((outcome.fate == Fate::Failed).then(|| outcome.release.clone()));
+            outcomes.push(outcome);
         }
         outcomes
     }

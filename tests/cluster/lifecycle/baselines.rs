@@ -26,6 +26,9 @@ fn acceptance_is_bound_to_the_value() {
         .shows("-  replicas: 2\n+  replicas: 7  # by kubectl (scale); accepted: 5\n");
     let change = &repository.lifecycle("diff dev --live --json").json()["objects"][0]["changes"][0];
     assert_eq!([&change["old"], &change["accepted"], &change["new"]], [2, 5, 7]);
+    repository.sh("helm upgrade web charts/web -f values/web.yaml --set replicas=9").exits(0);
+    after("scale deployment web --replicas 5").exits(2).shows("against another declared value");
+    repository.sh("helm rollback web").exits(0);
     after("scale deployment web --replicas 5").exits(0);
     after("set image deployment/web app=example.com/web:9").exits(2).shows("fields: 1 accepted");
 

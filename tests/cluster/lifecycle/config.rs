@@ -130,5 +130,5 @@ fn init_declares_the_clusters_releases_and_keeps_what_the_file_had() {
     repository
         .lifecycle("diff prod --live --detailed-exitcode")
         .exits(0)
-        .shows("releases: 2 unchanged");
+        .shows("objects: 5 unchanged");
 }

@@ -14,7 +14,7 @@ fn every_object_and_release_has_one_standing() {
         exit()
             .exits(0)
             .shows("has no snapshot")
-            .shows("# objects: 5 unchanged; releases: 2 unchanged\n");
+            .shows("# objects: 5 unchanged; releases: 2 newly observed\n");
         repository
             .sh("kubectl create configmap before && lifecycle snapshot dev --ambient")
             .exits(0);
@@ -58,7 +58,7 @@ fn a_release_that_is_missing_undeclared_or_installed_anew_is_a_difference() {
         repository.lifecycle("diff dev --live --detailed-exitcode").exits(2);
     };
     repository.write("chant.yaml", &STACK[..STACK.find("        needs").unwrap()]);
-    differs(&["orphan ConfigMap/db"]);
+    differs(&["newly-observed db", "newly-observed web", "orphan ConfigMap/db"]);
     repository
         .write("chant.yaml", STACK)
         .sh("lifecycle snapshot dev && helm uninstall db")

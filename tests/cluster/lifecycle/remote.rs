@@ -66,6 +66,12 @@ fn a_remote_that_is_out_of_reach_loses_no_snapshot() {
         .exits(1)
         .says("kept on the local branch");
     repository.lifecycle("show dev").exits(0).says("origin may have newer snapshots");
+    for diff in ["diff dev", "diff dev --live"] {
+        repository
+            .sh(&format!("cd ../clone && lifecycle {diff}"))
+            .exits(1)
+            .says("git fetch failed");
+    }
     repository.sh("mv ../away ../remote.git && lifecycle snapshot dev").exits(0);
     assert_eq!(pushed(&repository).len(), 2);
 }

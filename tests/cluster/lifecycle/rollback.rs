@@ -93,12 +93,47 @@ fn with_gh_or_glab_it_pushes_and_prints_only_the_url() {
 #[ignore = "needs a cluster"]
 fn a_snapshot_stands_for_the_commit_that_it_was_taken_at() {
     let repository = Repository::installed("helm4");
-    repository.lifecycle("snapshot dev").exits(0);
+    repository
+        .write("values/web.yaml", "unsaved: work")
+        .sh("lifecycle snapshot dev && git checkout -q .")
+        .exits(0);
     repository.write_chart("db", &config_map("db", "size: large")).commit();
     for reference in ["latest", "chant/lifecycle"] {
         repository
             .lifecycle(&format!("rollback dev --to {reference} --dry-run"))
             .exits(0)
-            .shows("+  size: small");
+            .shows("+  size: small")
+            .says("uncommitted edits");
     }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn links_submodules_and_a_chart_at_the_top_go_back_and_nothing_else() {
+    let repository = Repository::new(Namespace::new(), "helm4");
+    let stack = STACK
+        .replace("charts/web", ".")
+        .replace("charts/db", "vendor/db")
+        .replace("values/web.yaml", "current.yaml");
+    repository.write("chant.yaml", &stack).write("values/next.yaml", "replicas: 3");
+    let commit =
+        "git add -A && git -c user.name=test -c user.email=test@example.com commit -qm change";
+    repository.sh(&format!("mv charts/web/* . && mv charts vendor && ln -s values/web.yaml current.yaml && cd vendor && git init -q && {commit}")).exits(0);
+    repository.commit();
+    repository
+        .write("vendor/db/templates/all.yaml", &config_map("db", "size: large"))
+        .write("main.go", "")
+        .write("templates/new.yaml", "");
+    repository
+        .sh(&format!("ln -sf values/next.yaml current.yaml && cd vendor && {commit}"))
+        .exits(0);
+    repository.commit();
+
+    let files = repository.lifecycle("rollback --to HEAD~1 --json").exits(0).json();
+    assert_eq!(files["files"], serde_json::json!(["current.yaml", "templates/new.yaml", "vendor"]));
+    repository
+        .lifecycle("affected --base HEAD~1 --diff")
+        .exits(0)
+        .shows("+  size: large")
+        .shows("+  replicas: 3");
 }

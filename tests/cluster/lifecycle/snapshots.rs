@@ -3,7 +3,7 @@
 use crate::support::api_server::Namespace;
 use crate::support::release::HELMS;
 use crate::support::release::await_until;
-use crate::support::repository::{PASSWORD, Repository, config_map};
+use crate::support::repository::{PASSWORD, Repository, STACK, config_map};
 use crate::support::{PROJECT, run};
 
 #[test]
@@ -108,7 +108,7 @@ fn the_source_is_compared_without_a_cluster_and_random_values_are_no_change() {
         repository
             .lifecycle("diff dev --detailed-exitcode")
             .exits(0)
-            .shows("secret values and checksums are not stored");
+            .shows("secret values, checksums and random values are not stored");
 
         repository.write_chart("db", &random("large")).write("values/web.yaml", "replicas: 3");
         assert_eq!(
@@ -218,4 +218,53 @@ fn every_stored_format_still_opens() {
         .exits(1)
         .says("its format is version 99")
         .says("update the plugin");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn no_spelling_of_another_releases_secret_is_stored() {
+    let repository = Repository::installed("helm4");
+    let spellings = ["", "| b64enc", "| sha256sum | trunc 10", "| sha1sum", "| sha256sum | b64enc"];
+    let lines = spellings
+        .iter()
+        .enumerate()
+        .map(|(nth, pipe)| format!("k{nth}: 'x={{{{ \"{PASSWORD}\" {pipe} }}}}'"));
+    repository.write_chart("db", &config_map("db", &lines.collect::<Vec<_>>().join("\n  ")));
+    repository.sh("helm upgrade db charts/db && lifecycle snapshot dev --deep && lifecycle diff dev --detailed-exitcode").exits(0);
+    let stored = repository.stored_by_us();
+    assert_eq!(
+        (stored.matches("\"x=").count(), stored.matches("\"x=***").count()),
+        (10, 10),
+        "{stored}"
+    );
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_change_beside_a_random_value_or_only_in_an_upgrade_is_seen() {
+    let repository = Repository::installed("helm4");
+    let chart = |[level, workers, step, commit]: [u8; 4]| {
+        let file = format!(
+            "file: |\n    # {{{{ now }}}}\n    level={level}\n    -----BEGIN CERTIFICATE-----\n    QUJD\n    -----END CERTIFICATE-----"
+        );
+        let line = format!(r#"line: '{{"id": "{{{{ uuidv4 }}}}", "workers": {workers}}}'"#);
+        let upgrade = config_map("upgrade", &format!("step: s{step}"));
+        config_map(
+            "db",
+            &format!("{file}\n  {line}\n  commit: {}", format!("a{commit}").repeat(20)),
+        ) + &format!("{{{{ if .Release.IsUpgrade }}}}\n{upgrade}{{{{ end }}}}")
+    };
+    repository.write_chart("db", &chart([1; 4])).lifecycle("snapshot dev").exits(0);
+    repository.lifecycle("diff dev --detailed-exitcode").exits(0);
+    for numbers in [[2, 1, 1, 1], [1, 2, 1, 1], [1, 1, 2, 1], [1, 1, 1, 2]] {
+        repository
+            .write_chart("db", &chart(numbers))
+            .lifecycle("diff dev --detailed-exitcode")
+            .exits(2);
+    }
+    repository
+        .write("chant.yaml", &format!("{STACK}      - name: bare"))
+        .lifecycle("diff dev")
+        .exits(1)
+        .says("name its chart");
 }

@@ -2,7 +2,7 @@
 
 use crate::support::Outcome;
 use crate::support::api_server::Namespace;
-use crate::support::release::HELMS;
+use crate::support::release::{HELMS, await_until, widget_definition};
 use crate::support::repository::{MARKER, Repository, STACK, config_map};
 
 /// Makes Helm a script that logs each uninstall, and runs `before` it.
@@ -109,4 +109,50 @@ fn a_name_like_production_needs_a_second_word() {
         .sh(&format!("{install} && lifecycle teardown eu-prod --yes --confirm-prod"))
         .exits(0)
         .shows("1 deleted");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn what_an_unmarked_release_needs_stays() {
+    let repository = Repository::installed("helm4");
+    repository.sh("kubectl label secret -l name=web chant/env-").exits(0);
+    for flags in ["", "--yes"] {
+        repository
+            .lifecycle(&format!("teardown dev {flags}"))
+            .exits(1)
+            .says("/web is still there, and needs it");
+    }
+    repository.sh("helm list -q").prints("db\nweb\n");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_namespace_or_a_definition_takes_nothing_with_it_that_must_stay() {
+    let repository = Repository::new(Namespace::new(), "helm4");
+    let (inner, group) =
+        (format!("{}-inner", repository.name), format!("{}.example.com", repository.name));
+    let namespace = format!("{{apiVersion: v1, kind: Namespace, metadata: {{name: {inner}}}}}\n");
+    let kept = config_map(
+        &format!("kept, namespace: {inner}, annotations: {{helm.sh/resource-policy: keep}}"),
+        "a: b",
+    );
+    repository
+        .write_chart("space", &format!("---\n{namespace}{kept}"))
+        .write_chart("kinds", &widget_definition(&group));
+    repository
+        .sh(&format!(
+            "helm install space charts/space {MARKER} && helm install kinds charts/kinds {MARKER}"
+        ))
+        .exits(0);
+    let widget = format!("{{apiVersion: {group}/v1, kind: Widget, metadata: {{name: theirs}}}}");
+    await_until(|| {
+        repository.sh(&format!("echo '---\n{widget}' | kubectl create -f -")).code == Some(0)
+    });
+
+    let outcome = repository.lifecycle("teardown dev --yes");
+    outcome
+        .exits(1)
+        .shows("/kept, which is to be kept, would go with it")
+        .shows("/theirs, which is not ours, would go with it");
+    repository.sh("helm list -q").prints("kinds\nspace\n");
 }

@@ -183,3 +183,70 @@ data.zone: value global.zone (chart/values.yaml:2); to keep it, set global.zone:
             .all(|line| line.contains("unknown, as it needs a subchart's source"))
     );
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_removed_block_a_changed_port_and_a_default_in_a_loop_name_the_right_key() {
+    let service = "
+apiVersion: v1
+kind: Service
+metadata:
+  name: web
+spec:
+  ports:
+    {{- range $name, $config := .Values.ports }}
+    - name: {{ $config.label }}
+      port: {{ $config.port }}
+      targetPort: {{ default $name $config.target }}
+    {{- end }}
+---
+apiVersion: v1
+kind: PodTemplate
+metadata:
+  name: web
+template:
+  spec:
+    containers:
+      - name: app
+        image: web
+        {{- if .Values.probe.enabled }}
+        livenessProbe:
+          {{- toYaml .Values.probe.spec | nindent 10 }}
+        {{- end }}
+";
+    let values = "{ports: {web: {label: a, port: 80}, admin: {label: b, port: 81}}, probe: {enabled: true, spec: {tcpSocket: {port: 80}, periodSeconds: 3}}}";
+    let release = installed(
+        "helm4",
+        &[("chart/templates/a.yaml", service), ("chart/values.yaml", values)],
+        "",
+    );
+    release.edit(r#"patch service web --type json -p [{"op": "replace", "path": "/spec/ports/0/port", "value": 82}, {"op": "replace", "path": "/spec/ports/1/targetPort", "value": "http"}]"#);
+    release.edit(r#"patch podtemplate web --type json -p [{"op": "remove", "path": "/template/spec/containers/0/livenessProbe"}]"#);
+    let origins = release.origins("");
+    let expected =
+        ["set ports.web.target: http", "set ports.admin.port: 82", "livenessProbe: value probe."];
+    assert!(
+        !origins.concat().contains("also moves")
+            && origins.len() == 3
+            && origins.iter().zip(expected).all(|(it, part)| it.contains(part)),
+        "{origins:#?}"
+    );
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_field_keeps_its_line_beside_a_checksum_of_a_template_that_has_drifted_too() {
+    let sum = r#"{{ include (print $.Template.BasePath "/a.yaml") . | sha256sum }}"#;
+    let other = with_data(&format!("\n  sum: {sum}\n  fixed: one")).replace("web", "other");
+    let files = [
+        ("chart/templates/a.yaml", &*with_data("\n  a: {{ .Values.a | default \"b\" }}")),
+        ("chart/templates/b.yaml", &other),
+    ];
+    let release = installed("helm4", &files, "");
+    release.set_data("web", json!({"a": "x"}));
+    release.set_data("other", json!({"sum": "x", "fixed": "two"}));
+    release
+        .chant("diff web")
+        .shows("data.fixed: literal at web/templates/b.yaml:7")
+        .shows("data.sum: unknown, as it is a checksum");
+}

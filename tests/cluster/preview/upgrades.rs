@@ -146,7 +146,7 @@ fn a_first_install_shows_additions_although_its_crd_and_namespace_are_not_there(
             .shows("# 8 added")
             .lacks("will fail")
             .lacks("walnut");
-        release.chant("diff web chart").exits(1).says("has no deployed releases");
+        release.chant("diff web chart").exits(1).says("or add --install");
 
         // A busy server may not list the new kind in time for Helm's first render.
         for _ in 0..2 {
@@ -251,4 +251,33 @@ fn a_password_that_is_taken_for_yaml_or_for_an_argument_is_not_quoted() {
     release.write_chart(&APP.replace("walnut", "{{ .Values.pw }}"));
     release.chant("diff web chart --set pw=*pecan").exits(1).says("unknown anchor").lacks("pecan");
     release.chant("diff web chart pw=pecan").exits(1).says("pw=***").lacks("pecan");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_field_of_the_wrong_shape_fails_and_a_misspelt_one_is_named() {
+    let pod = |spec: &str| {
+        let template = format!(
+            "{{metadata: {{labels: {{a: b}}}}, spec: {{containers: [{{name: app, image: web, {spec}}}]}}}}"
+        );
+        format!(
+            "{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: web}}, spec: {{selector: {{matchLabels: {{a: b}}}}, template: {template}}}}}"
+        )
+    };
+    let faults = [
+        ("env: {A: b}", "env must be a list"),
+        ("args: --fast", "args must be a list"),
+        ("resources: [a]", "resources must be a mapping"),
+        ("resources: {limits: {memory: 1GB}}", "memory must be a quantity"),
+    ];
+    for release in Release::under_each_helm(&pod("tty: true")) {
+        release.write_chart(&pod("tty: true, resources: {limit: {cpu: 1}}"));
+        release.chant("diff web chart").exits(0).shows("resources.limit");
+        release.chant("diff other chart").exits(1).says("or add --install");
+        for (spec, words) in faults {
+            release.write_chart(&pod(spec));
+            release.chant("diff web chart --fail-on conflict").exits(2).shows(words);
+            release.run_helm("upgrade web chart").exits(1);
+        }
+    }
 }

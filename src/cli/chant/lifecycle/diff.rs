@@ -10,7 +10,7 @@ use crate::cli::settings::{Flags, Settings};
 use crate::cluster::Target;
 use crate::disruption::Assessment;
 use crate::helm::Helm;
-use crate::lifecycle::{Changes, Renderer, Snapshot, Stack};
+use crate::lifecycle::{Branch, Changes, Renderer, Snapshot, Stack};
 use crate::report::{Entry, Preamble, Purpose, Standing};
 
 const EXAMPLES: &str = "\
@@ -71,18 +71,18 @@ async fn source(
     target: &Target,
     settings: &Settings,
 ) -> Result<Findings> {
-    let (record, last) = latest(&branch(stack)?, name, true)?.ok_or_else(|| no_snapshot(name))?;
+    let branch = Branch::open(stack)?;
+    let unfetched = branch.warning.clone();
+    let (record, last) = latest(&branch, name, true)?
+        .ok_or_else(|| unfetched.clone().unwrap_or(no_snapshot(name)))?;
     let environment = stack.environment(name, &last.index.namespace)?;
     let renderer = Renderer { helm: &Helm::new(target), capabilities: &last.capabilities };
-    let sources = renderer.sources(&environment, &last.masks(), Some(&last)).await;
+    let sources = renderer.environment(&environment, Some(&last)).await.sources(&last.masks());
     let title = format!("{name} from snapshot {} to the source", record.short());
-    let note = "secret values and checksums are not stored, so a change to one cannot be seen here";
-    Ok(findings(
-        Changes::of_sources(&environment, &last, &sources),
-        title,
-        vec![note.into()],
-        settings,
-    ))
+    let note = "secret values, checksums and random values are not stored, so a change to one cannot be seen here";
+    let mut changes = Changes::of_sources(&environment, &last, &sources);
+    changes.errors.extend(unfetched);
+    Ok(findings(changes, title, vec![note.into()], settings))
 }
 
 fn snapshots(

@@ -1,6 +1,6 @@
 //! `helm chant lifecycle diff --live`.
 
-use super::{branch, latest, read};
+use super::{latest, read};
 use crate::cli::chant::Result;
 use crate::cli::chant::origins::{OriginFlags, sources_of};
 use crate::cli::chant::session::{Findings, Session};
@@ -29,7 +29,7 @@ impl Live<'_> {
 
     async fn look(&self, session: &Session, environment: &Environment) -> Result<Findings> {
         let (name, options, branch) =
-            (&environment.name, &self.settings.options, branch(self.stack)?);
+            (&environment.name, &self.settings.options, Branch::open(self.stack)?);
         let (record, last) = latest(&branch, name, false)?.unzip();
         let ambient = self.ambient || last.as_ref().is_some_and(|last| last.index.depth.ambient);
         let reader = (&session.cluster, &session.store());
@@ -74,7 +74,7 @@ impl Live<'_> {
         })
     }
 
-    /// Applies the baseline, after updating it if that is asked. Returns why it could not be pushed.
+    /// Applies the baseline, after updating it if that is asked. Returns what went wrong with the remote.
     fn apply_baseline(
         &self,
         branch: &Branch,
@@ -85,7 +85,7 @@ impl Live<'_> {
         let options = &self.settings.options;
         let (mut baseline, masks) =
             (Baseline::read(branch, name)?, census.storage_masks(&options.masks));
-        let mut errors = Vec::new();
+        let mut errors = Vec::from_iter(branch.warning.clone());
         if self.update_baseline {
             baseline = baseline.updated(census, &masks, &options.excludes);
             let summary = format!("{} accepted", plural(baseline.accepted.len(), "field"));

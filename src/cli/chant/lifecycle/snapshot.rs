@@ -39,14 +39,22 @@ pub async fn run(Arguments { env, depth, output }: Arguments, target: &Target) -
         let branch = branch(&stack)?;
         let last = latest(&branch, &env, false)?.map(|(_, snapshot)| snapshot);
         let (cluster, store) = (&session.cluster, &session.store());
-        let sources = async {
+        let renders = async {
             let capabilities = Capabilities::of(cluster).await?;
             let renderer = Renderer { helm: &session.helm, capabilities: &capabilities };
-            Ok((renderer.sources(environment, &masks, last.as_ref()).await, capabilities))
+            Ok((renderer.environment(environment, last.as_ref()).await, capabilities))
         };
         let census =
             Census::take((cluster, store), environment, last.as_ref(), &excludes, depth.ambient);
-        let (census, (mut sources, capabilities)) = tokio::try_join!(census, sources)?;
+        let (census, (mut renders, capabilities)) = tokio::try_join!(census, renders)?;
+        // A release that has no chart here, or does not render, has Secrets too.
+        let unrendered =
+            census.survey.expectations.iter().filter(|it| !renders.has(&it.history.to_string()));
+        unrendered
+            .collect::<Vec<_>>()
+            .iter()
+            .for_each(|it| renders.secrets.add_manifest(&it.manifest));
+        let mut sources = renders.sources(&masks);
         sources.values_mut().filter(|_| !depth.deep).for_each(Source::drop_trees);
         let live =
             Snapshot::of(&census, environment, cluster.session.context.clone(), depth, &masks);

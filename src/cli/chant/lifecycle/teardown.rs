@@ -3,7 +3,6 @@
 use std::io::{IsTerminal, Write};
 use std::time::Duration;
 
-use futures_util::{StreamExt, stream};
 use serde::Serialize;
 
 use super::{bound, stack};
@@ -12,7 +11,6 @@ use crate::cli::chant::table::{Output, table};
 use crate::cli::chant::{Exit, Result, exit_after};
 use crate::cli::streams;
 use crate::cluster::Target;
-use crate::helm::PARALLEL_RECORDS;
 use crate::lifecycle::{Environment, Fate, Installed, Outcome, Teardown};
 use crate::report::{counts, some_of};
 
@@ -80,16 +78,7 @@ pub async fn run(arguments: Arguments, target: &Target) -> Result<Exit> {
     if yes && !selection.is_empty() && environment.is_like_production() && !confirm_prod {
         confirm(environment).await?;
     }
-    let releases: Vec<Outcome> = match yes {
-        true => teardown.run(&selection).await,
-        false => {
-            stream::iter(&selection)
-                .map(|it| teardown.foresee(it))
-                .buffered(PARALLEL_RECORDS)
-                .collect()
-                .await
-        }
-    };
+    let releases = teardown.run(&selection, &unmarked, yes).await;
     errors.extend(
         releases
             .iter()
