@@ -18,7 +18,9 @@ impl ConfigFile {
     /// The file at [`path`], if it has settings.
     pub fn find(known_keys: &[&str]) -> Result<Option<Self>, SettingError> {
         let Some(path) = path() else { return Ok(None) };
-        let name = print::harmless(&path.to_string_lossy()).into_owned();
+        let working = std::env::current_dir().unwrap_or_default();
+        let name = print::harmless(&path.strip_prefix(working).unwrap_or(&path).to_string_lossy())
+            .into_owned();
         let error = |problem: String| SettingError { origin: name.clone(), problem };
 
         let bytes = std::fs::read(&path).map_err(|cause| error(cause.to_string()))?;

@@ -123,7 +123,15 @@ impl<'t> Builder<'t> {
         let inside = inside.map(|(what, start)| (what, start.line as usize + 1));
         let line = mark.line as usize + 1;
         let inside = inside.filter(|(_, start)| *start != line);
-        ReadError { line, cause: Cause::Syntax { problem: error.problem(), inside } }
+        let rest = self.text.get(mark.index as usize..).unwrap_or_default();
+        let problem = match error.problem() {
+            "found character that cannot start any token" if rest.starts_with('\t') => {
+                "YAML is indented with spaces, and this is a tab"
+            }
+            _ if rest.starts_with("```") => "this is a Markdown fence; remove it",
+            problem => problem,
+        };
+        ReadError { line, cause: Cause::Syntax { problem, inside } }
     }
 
     /// Builds the node that `event` opens, below `depth` lists and mappings.

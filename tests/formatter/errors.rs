@@ -76,3 +76,9 @@ fn a_closed_pipe_ends_quietly() {
         run(sandbox.command(FORMATTER).args(["old.yaml", "new.yaml"]).stdout(Stdio::from(writer)));
     assert_eq!(outcome.exits(1).stderr, "");
 }
+
+#[test]
+fn a_tab_and_a_markdown_fence_are_named() {
+    diff("a: 1", "a:\n\tb: 1").exits(2).says("line 2: YAML is indented with spaces");
+    diff("a: 1", "```yaml\na: 1\n```").exits(2).says("line 1: this is a Markdown fence");
+}

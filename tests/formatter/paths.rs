@@ -63,3 +63,10 @@ fn a_malformed_path_is_an_error() {
         with(&["--exclude", path]).exits(2).says("is not a path");
     }
 }
+
+#[test]
+fn a_path_that_would_print_as_another_is_refused() {
+    for path in [".'a", "./a", ".$.a", "$[a]", ". a"] {
+        diff_with("a: 1", "a: 2", &["--exclude", path]).exits(2).says("is not a path");
+    }
+}

@@ -46,10 +46,11 @@ fn outside_brackets(text: &str, wanted: char) -> impl Iterator<Item = usize> {
 }
 
 fn parse(text: &str) -> Result<Path, Problem> {
-    if text.starts_with(['"', '\'']) {
+    let start = text.strip_prefix('.').unwrap_or(text);
+    if start.starts_with(['"', '\'']) {
         return Err("leave out the quotes around it");
     }
-    if text.starts_with("$.") || text.starts_with('/') {
+    if start.starts_with("$.") || start.starts_with("$[") || start.starts_with('/') {
         return Err("write it with dots and from the root, as in spec.replicas");
     }
     // The last colon ends the scope, since names such as `system:node` hold colons too.
@@ -87,6 +88,9 @@ fn word(text: &str) -> Result<(Step, &str), Problem> {
         ("", _) => Err("a key is missing; `**` stands for any depth"),
         (word, _) if word.contains([']', '"', ',']) => {
             Err("it holds a stray `]`, `\"` or `,`; write a key with one as [\"a,b\"]")
+        }
+        (word, _) if word.trim() != word => {
+            Err("a key has a space at its edge; write that as [\" a\"]")
         }
         ("**", rest) => Ok((Step::AnyDepth, rest)),
         (word, rest) => Ok((Step::Word(word.into()), rest)),
