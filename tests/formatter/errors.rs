@@ -9,7 +9,7 @@ fn a_broken_document_is_named_and_the_others_still_print() {
     diff(&old, &new)
         .exits(2)
         .shows("+  a: oak")
-        .says("new.yaml: line 14: found character that cannot start any token")
+        .says("new.yaml: line 14: YAML is indented with spaces")
         .says("ConfigMap/shop/web-1 was not compared")
         .lacks("removed");
 }
