@@ -49,7 +49,9 @@ fn outline(command: &Command) -> serde_json::Value {
     let flags = command.get_arguments().filter(|it| !it.is_global_set() && it.get_id() != "helm");
     let flags: Vec<&str> = flags.filter_map(|flag| flag.get_long()).collect();
     let commands = command.get_subcommands().filter(|it| it.get_name() != "help");
-    json!({"name": command.get_name(), "flags": flags, "commands": commands.map(outline).collect::<Vec<_>>()})
+    // Helm asks plugin.complete only where there is no list of commands, not even an empty one.
+    let commands = Some(commands.map(outline).collect::<Vec<_>>()).filter(|it| !it.is_empty());
+    json!({"name": command.get_name(), "flags": flags, "commands": commands})
 }
 
 async fn candidates(words: &[String], target: &Target) -> Option<Vec<String>> {
