@@ -4,7 +4,7 @@ use super::{Verdict, judge};
 use crate::diff::{Difference, Pair, Sides, Subject};
 use crate::kinds::running_pod_spec;
 use crate::yaml::Node;
-use crate::yaml::path::Path;
+use crate::yaml::path::{Path, Step};
 
 /// One pair, compared and judged.
 #[derive(Debug)]
@@ -36,10 +36,21 @@ impl<'a> Assessment<'a> {
         let difference = Difference::of(pair, excludes);
         let verdict = judge(pair, &[]);
         let is_cause_excluded = verdict.disruption.is_disruptive()
-            && (difference.is_none() || judge(pair, excludes).disruption < verdict.disruption);
+            && (difference.is_none()
+                || (!excludes.iter().all(is_bookkeeping)
+                    && judge(pair, excludes).disruption < verdict.disruption));
         let configuration = configuration(pair, &verdict);
         Self { pair, difference, verdict, is_cause_excluded, configuration }
     }
+}
+
+/// Whether `path` is one of the default excludes, which no verdict reads.
+fn is_bookkeeping(path: &Path) -> bool {
+    matches!(
+        &path.steps[..],
+        [Step::Key(top) | Step::Word(top), Step::Key(key) | Step::Word(key)]
+            if top == "metadata" && matches!(key.as_str(), "generation" | "managedFields" | "resourceVersion")
+    )
 }
 
 fn configuration(pair: &Pair, verdict: &Verdict) -> Option<Configuration> {

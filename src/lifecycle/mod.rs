@@ -34,7 +34,7 @@ pub use git::Git;
 pub use init::Draft;
 pub use record::{Record, Topic};
 pub use rollback::Rollback;
-pub use snapshot::{Depth, ObjectRecord, ReleaseRecord, Snapshot, Source};
+pub use snapshot::{Depth, ObjectRecord, ReleaseRecord, Snapshot, Source, Trees};
 pub use source::{Located, Renderer};
 pub use standing::Changes;
 pub use teardown::{Fate, Outcome, Teardown};

@@ -22,6 +22,14 @@ const INDEX: &str = "index.json";
 const CAPABILITIES: &str = "capabilities.json";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
 
+/// Which trees of a deep snapshot to read. They are most of it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trees {
+    None,
+    Live,
+    Rendered,
+}
+
 impl Snapshot {
     pub fn files(&self) -> Files {
         let mut texts = BTreeMap::from([
@@ -47,11 +55,17 @@ impl Snapshot {
         texts.into_iter().map(|(path, text)| (path, text.into_bytes())).collect()
     }
 
-    /// The snapshot in `record`, with its trees if it has them and they are `wanted`.
-    pub fn read(branch: &Branch, record: &Record, wants_trees: bool) -> Result<Self> {
-        let files = &branch.files(record, |path| wants_trees || !path.starts_with("trees/"))?;
+    /// The snapshot in `record`, with the `wanted` trees if it has any.
+    pub fn read(branch: &Branch, record: &Record, wanted: Trees) -> Result<Self> {
+        let is_wanted = |path: &str| match path.strip_prefix("trees/") {
+            Some(rest) => {
+                wanted == if rest.starts_with("live/") { Trees::Live } else { Trees::Rendered }
+            }
+            None => true,
+        };
+        let files = &branch.files(record, is_wanted)?;
         let index: super::Index = read_versioned(record, files, INDEX, VERSION)?;
-        let has_trees = wants_trees && index.depth.deep;
+        let has = |trees| wanted == trees && index.depth.deep;
         let tree = |path: String| -> Result<Node> {
             let bytes =
                 files.get(&path).ok_or_else(|| in_record(record, &path, "it is missing"))?;
@@ -64,7 +78,7 @@ impl Snapshot {
                 Some(("objects", _)) => objects.extend(read_file::<Vec<_>>(record, files, path)?),
                 Some(("sources", key)) => {
                     let mut source: Source = read_file(record, files, path)?;
-                    for object in source.objects.iter_mut().filter(|_| has_trees) {
+                    for object in source.objects.iter_mut().filter(|_| has(Trees::Rendered)) {
                         object.tree = Some(tree(object.tree_path())?);
                     }
                     sources
@@ -73,7 +87,7 @@ impl Snapshot {
                 _ => {}
             }
         }
-        for object in objects.iter_mut().filter(|it| has_trees && it.is_live()) {
+        for object in objects.iter_mut().filter(|it| has(Trees::Live) && it.is_live()) {
             object.tree = Some(tree(object.tree_path())?);
         }
         objects.sort_by_cached_key(ObjectRecord::identity);

@@ -14,6 +14,7 @@ use crate::kinds::Identity;
 use crate::yaml::path::Path;
 use crate::yaml::{Node, Text};
 
+pub use files::Trees;
 pub use take::stamp_of;
 
 const VERSION: u64 = 1;

@@ -1,38 +1,60 @@
 //! What `helm uninstall` would do to each object, and when it must not be run.
 
+use futures_util::{StreamExt, stream};
+
 use super::{Fate, ObjectOutcome, Outcome, Teardown};
 use crate::cluster::{Observation, Presence};
-use crate::helm::{Declared, History, Release};
+use crate::helm::{Declared, History, Manifest, PARALLEL_RECORDS, Release};
 use crate::kinds::uid_of;
 use crate::lifecycle::{Error, Result};
 
 impl Teardown<'_> {
-    /// What uninstalling `history` would do.
-    pub(super) async fn foresee(&self, history: &History) -> Outcome {
-        let release = history.to_string();
-        let objects = match self.objects(history).await {
-            Ok(objects) => objects,
-            Err(error) => return Outcome::failed(release, Vec::new(), error.to_string()),
-        };
-        match objects.iter().find(|object| object.fate == Fate::Failed).map(|it| it.name.clone()) {
-            Some(name) => {
-                Outcome::failed(release, objects, format!("it is left installed because of {name}"))
-            }
-            None => Outcome { release, fate: Fate::Delete, reason: None, objects },
+    /// What uninstalling each of `histories` would do. All their objects are read in one go.
+    pub(super) async fn foresee(&self, histories: &[&History]) -> Vec<Outcome> {
+        let reads = stream::iter(histories).map(|it| self.read(it)).buffered(PARALLEL_RECORDS);
+        let records: Vec<Result<(Release, Manifest)>> = reads.collect().await;
+        let declared = records.iter().flatten().flat_map(|(_, manifest)| &manifest.objects);
+        let wanted: Vec<_> = declared.map(|it| (&it.identity, &it.root)).collect();
+        let mut observations = self.cluster.observe(&wanted).await.into_iter();
+        let mut outcomes = Vec::new();
+        for (history, record) in histories.iter().zip(records) {
+            let name = history.to_string();
+            let objects = async {
+                let (release, manifest) = record?;
+                let observed = manifest.objects.iter().zip(&mut observations);
+                let objects =
+                    observed.flat_map(|(declared, it)| foresee_object(declared, it, &name));
+                self.with_side_effects(objects.collect(), &release).await
+            };
+            outcomes.push(match objects.await {
+                Err(error) => Outcome::failed(name, Vec::new(), error.to_string()),
+                Ok(objects) => match objects.iter().find(|object| object.fate == Fate::Failed) {
+                    Some(object) => {
+                        let reason = format!("it is left installed because of {}", object.name);
+                        Outcome::failed(name, objects, reason)
+                    }
+                    None => Outcome { release: name, fate: Fate::Delete, reason: None, objects },
+                },
+            });
+        }
+        outcomes
+    }
+
+    async fn read(&self, history: &History) -> Result<(Release, Manifest)> {
+        let release = self.store.whole_release(history, history.latest().number).await?;
+        let manifest = release.declared();
+        match manifest.faults.first() {
+            Some(fault) => Err(Error::Refused(format!("its manifest cannot be read: {fault}"))),
+            None => Ok((release, manifest)),
         }
     }
 
-    async fn objects(&self, history: &History) -> Result<Vec<ObjectOutcome>> {
-        let release = self.store.whole_release(history, history.latest().number).await?;
-        let manifest = release.declared();
-        if let Some(fault) = manifest.faults.first() {
-            return Err(Error::Refused(format!("its manifest cannot be read: {fault}")));
-        }
-        let wanted: Vec<_> = manifest.objects.iter().map(|it| (&it.identity, &it.root)).collect();
-        let observed = manifest.objects.iter().zip(self.cluster.observe(&wanted).await);
-        let mut objects: Vec<_> = observed
-            .flat_map(|(declared, it)| foresee_object(declared, it, &history.to_string()))
-            .collect();
+    /// `objects` with what would go along with them, and with what `crds/` leaves behind.
+    async fn with_side_effects(
+        &self,
+        mut objects: Vec<ObjectOutcome>,
+        release: &Release,
+    ) -> Result<Vec<ObjectOutcome>> {
         for object in &mut objects {
             let Some((declared, _)) = &object.doomed else { continue };
             object.reason = match declared.identity.built_in_kind() {
@@ -40,7 +62,7 @@ impl Teardown<'_> {
                 Some("CustomResourceDefinition") => Some("all objects of its kind go too".into()),
                 _ => continue,
             };
-            if let Some(victim) = self.victim_of(declared, &release).await? {
+            if let Some(victim) = self.victim_of(declared, release).await? {
                 (object.fate, object.reason) =
                     (Fate::Failed, Some(format!("{victim} would go with it")));
             }

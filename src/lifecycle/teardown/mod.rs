@@ -3,6 +3,7 @@
 mod cascade;
 mod foresee;
 
+use std::pin::pin;
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
@@ -10,7 +11,7 @@ use serde::Serialize;
 use tokio::time::{Instant, sleep};
 
 use crate::cluster::{Cluster, Observation, Presence};
-use crate::helm::{Declared, Helm, History, PARALLEL_RECORDS, Secrets, Store};
+use crate::helm::{Declared, Helm, History, Secrets, Store};
 use crate::kinds::uid_of;
 use crate::lifecycle::{Environment, Error, Installed, Result};
 use crate::yaml::Text;
@@ -100,10 +101,10 @@ impl Teardown<'_> {
     ) -> Vec<Outcome> {
         let (mut outcomes, mut staying) = (Vec::new(), unmarked.to_vec());
         // A real run must look at each release only once those before it are gone.
-        let lookahead = if is_for_real { 1 } else { PARALLEL_RECORDS };
-        let mut foreseen = stream::iter(selection)
-            .map(async |it| (it, self.foresee(it).await))
-            .buffered(lookahead);
+        let batches = selection.chunks(if is_for_real { 1 } else { usize::MAX });
+        let foreseen = stream::iter(batches)
+            .then(async |batch| stream::iter(batch.iter().zip(self.foresee(batch).await)));
+        let mut foreseen = pin!(foreseen.flatten());
         while let Some((history, outcome)) = foreseen.next().await {
             let needs_it = |it: &&String| {
                 self.environment.member(it).is_some_and(|it| it.needs.contains(&outcome.release))

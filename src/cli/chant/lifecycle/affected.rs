@@ -10,7 +10,7 @@ use crate::cli::streams;
 use crate::cluster::Target;
 use crate::disruption::Assessment;
 use crate::helm::{Capabilities, Helm};
-use crate::lifecycle::{Affected, Branch, Comparison, Touched};
+use crate::lifecycle::{Affected, Branch, Comparison, Touched, Trees};
 use crate::report::{Entry, Format, Preamble, Purpose, json_text};
 use crate::yaml::print;
 
@@ -47,7 +47,7 @@ pub async fn run(arguments: Arguments, target: &Target) -> Result<Exit> {
     env.as_ref().map(|name| stack.binding(name)).transpose()?;
     let branch = Branch::open(stack)?;
     // A snapshot knows which APIs the cluster has. Without one, Helm's defaults serve both sides alike.
-    let surroundings = &|name: &str| match latest(&branch, name, false).ok().flatten() {
+    let surroundings = &|name: &str| match latest(&branch, name, Trees::None).ok().flatten() {
         Some((_, last)) => (last.index.namespace, last.capabilities),
         None => (target.namespace.clone().unwrap_or("default".into()), Capabilities::default()),
     };

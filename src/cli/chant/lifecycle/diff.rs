@@ -10,7 +10,7 @@ use crate::cli::settings::{Flags, Settings};
 use crate::cluster::Target;
 use crate::disruption::Assessment;
 use crate::helm::Helm;
-use crate::lifecycle::{Branch, Changes, Renderer, Snapshot, Stack};
+use crate::lifecycle::{Branch, Changes, Renderer, Snapshot, Stack, Trees};
 use crate::report::{Entry, Preamble, Purpose, Standing};
 
 const EXAMPLES: &str = "\
@@ -73,7 +73,7 @@ async fn source(
 ) -> Result<Findings> {
     let branch = Branch::open(stack)?;
     let unfetched = branch.warning.clone();
-    let (record, last) = latest(&branch, name, true)?
+    let (record, last) = latest(&branch, name, Trees::Rendered)?
         .ok_or_else(|| unfetched.clone().unwrap_or(no_snapshot(name)))?;
     let environment = stack.environment(name, &last.index.namespace)?;
     let renderer = Renderer { helm: &Helm::new(target), capabilities: &last.capabilities };
@@ -94,7 +94,8 @@ fn snapshots(
     let branch = branch(stack)?;
     let [from, to] =
         [branch.snapshot_at(name, references[0])?, branch.snapshot_at(name, references[1])?];
-    let [old, new] = [Snapshot::read(&branch, &from, true)?, Snapshot::read(&branch, &to, true)?];
+    let [old, new] =
+        [Snapshot::read(&branch, &from, Trees::Live)?, Snapshot::read(&branch, &to, Trees::Live)?];
     let note = (old.index.masks != new.index.masks)
         .then(|| "the two have different masks, which may show as changes".into());
     let title = format!("{name} from snapshot {} to {}", from.short(), to.short());

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{branch, no_snapshot, stack};
 use crate::cli::chant::table::{Output, table};
 use crate::cli::chant::{Exit, Result};
-use crate::lifecycle::{ObjectRecord, Record, ReleaseRecord, Snapshot, Topic};
+use crate::lifecycle::{ObjectRecord, Record, ReleaseRecord, Snapshot, Topic, Trees};
 use crate::yaml::print;
 
 /// Show an environment's latest snapshot
@@ -47,7 +47,7 @@ pub fn show(Show { env, snapshot, output }: Show) -> Result<Exit> {
         Some(reference) => branch.snapshot_at(&env, &reference)?,
         None => branch.latest(&env, Topic::Snapshot)?.ok_or_else(|| no_snapshot(&env))?,
     };
-    let snapshot = &Snapshot::read(&branch, &record, false)?;
+    let snapshot = &Snapshot::read(&branch, &record, Trees::None)?;
     let shown = Shown {
         commit: &record.commit,
         time: &record.time,

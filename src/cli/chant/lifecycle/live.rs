@@ -7,7 +7,7 @@ use crate::cli::chant::session::{Findings, Session};
 use crate::cli::settings::Settings;
 use crate::cluster::Target;
 use crate::lifecycle::{
-    Baseline, Branch, Census, Changes, Depth, Environment, Snapshot, Stack, Topic,
+    Baseline, Branch, Census, Changes, Depth, Environment, Snapshot, Stack, Topic, Trees,
 };
 use crate::report::{Entry, Preamble, Purpose, plural};
 
@@ -30,7 +30,7 @@ impl Live<'_> {
     async fn look(&self, session: &Session, environment: &Environment) -> Result<Findings> {
         let (name, options, branch) =
             (&environment.name, &self.settings.options, Branch::open(self.stack)?);
-        let (record, last) = latest(&branch, name, false)?.unzip();
+        let (record, last) = latest(&branch, name, Trees::None)?.unzip();
         let ambient = self.ambient || last.as_ref().is_some_and(|last| last.index.depth.ambient);
         let reader = (&session.cluster, &session.store());
         let mut census =

@@ -15,7 +15,7 @@ use super::session::Session;
 use super::{Exit, Result, whoami};
 use crate::cli::{config_file, settings, streams};
 use crate::cluster::Target;
-use crate::lifecycle::{Branch, Environment, Record, Snapshot, Stack, Topic};
+use crate::lifecycle::{Branch, Environment, Record, Snapshot, Stack, Topic, Trees};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -99,9 +99,9 @@ fn branch(stack: &Stack) -> Result<Branch> {
 }
 
 /// The latest snapshot of the environment `name`, if it has any.
-fn latest(branch: &Branch, name: &str, wants_trees: bool) -> Result<Option<(Record, Snapshot)>> {
+fn latest(branch: &Branch, name: &str, trees: Trees) -> Result<Option<(Record, Snapshot)>> {
     let Some(record) = branch.latest(name, Topic::Snapshot)? else { return Ok(None) };
-    let snapshot = Snapshot::read(branch, &record, wants_trees)?;
+    let snapshot = Snapshot::read(branch, &record, trees)?;
     Ok(Some((record, snapshot)))
 }
 

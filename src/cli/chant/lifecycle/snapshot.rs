@@ -8,7 +8,7 @@ use crate::cli::chant::{Exit, Result, exit_after};
 use crate::cli::settings;
 use crate::cluster::Target;
 use crate::helm::Capabilities;
-use crate::lifecycle::{Census, Depth, Renderer, Snapshot, Source, Topic};
+use crate::lifecycle::{Census, Depth, Renderer, Snapshot, Source, Topic, Trees};
 
 /// Commit what an environment holds to the branch chant/lifecycle
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ pub async fn run(Arguments { env, depth, output }: Arguments, target: &Target) -
     let (excludes, masks) = (settings::excludes(&stored)?, settings::masks(&stored)?);
     let (branch, snapshot) = read(&stack, &env, target, async |session, environment| {
         let branch = branch(&stack)?;
-        let last = latest(&branch, &env, false)?.map(|(_, snapshot)| snapshot);
+        let last = latest(&branch, &env, Trees::None)?.map(|(_, snapshot)| snapshot);
         let (cluster, store) = (&session.cluster, &session.store());
         let renders = async {
             let capabilities = Capabilities::of(cluster).await?;
