@@ -153,7 +153,14 @@ fn namespace() -> Namespace {
 fn the_server_refuses_what_each_rule_says_it_does() {
     let namespace = namespace();
     let mut untested: BTreeSet<_> = IMMUTABLE.iter().map(|rule| (rule.kind, rule.field)).collect();
+    let job_fields = namespace.kubectl(&["explain", "job.spec"]).exits(0).stdout.clone();
     for (number, &case) in REFUSED.iter().enumerate() {
+        let is_unknown = |field: &&str| case.2.contains(*field) && !job_fields.contains(*field);
+        // Kubernetes 1.29 has neither of these.
+        if let Some(field) = ["managedBy", "successPolicy"].into_iter().find(is_unknown) {
+            untested.retain(|(_, own)| !own.ends_with(field));
+            continue;
+        }
         let (is_refused, ours) = try_update(&namespace, case, number);
         assert!(is_refused, "the server accepts {case:?}");
         let expected =

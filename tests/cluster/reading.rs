@@ -77,7 +77,7 @@ fn a_quantity_equals_what_the_server_stores_for_it() {
         ["0.5", "1024Mi", "1000000", "1.5Gi", "'1e3'", "12e6", "2000m", "0.1Ki", "'+1k'", "1.0G"]
     {
         let pod = format!(
-            "{{apiVersion: v1, kind: Pod, metadata: {{name: a}}, spec: {}}}",
+            "---\n{{apiVersion: v1, kind: Pod, metadata: {{name: a}}, spec: {}}}",
             limits(written)
         );
         let field = "jsonpath={.spec.containers[0].resources.limits.memory}";

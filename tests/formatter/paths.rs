@@ -70,3 +70,9 @@ fn a_path_that_would_print_as_another_is_refused() {
         diff_with("a: 1", "a: 2", &["--exclude", path]).exits(2).says("is not a path");
     }
 }
+
+#[test]
+fn a_first_key_that_starts_with_a_slash_prints_as_a_path_that_works() {
+    diff_with("/a: 1", "/a: 2", &["-o", "summary"]).shows(r#": ["/a"]"#);
+    diff_with("/a: 1", "/a: 2", &["--exclude", r#"["/a"]"#]).is_clean();
+}

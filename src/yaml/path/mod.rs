@@ -76,7 +76,10 @@ impl fmt::Display for Path {
         for (place, step) in self.steps.iter().enumerate() {
             let dot = if place == 0 { "" } else { "." };
             match step {
-                Step::Key(key) if is_bare(key, "_-/") => write!(out, "{dot}{key}")?,
+                // A path that starts with a slash would be taken for a JSON pointer.
+                Step::Key(key) if is_bare(key, "_-/") && !(place == 0 && key.starts_with('/')) => {
+                    write!(out, "{dot}{key}")?
+                }
                 Step::Key(key) => write!(out, "[{}]", print::double_quoted(key))?,
                 Step::Word(word) => write!(out, "{dot}{word}")?,
                 Step::AnyDepth => write!(out, "{dot}**")?,

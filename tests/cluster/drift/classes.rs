@@ -208,7 +208,7 @@ fn an_object_that_is_being_deleted_has_drifted() {
 fn every_format_and_the_artifact_show_drift_without_its_secrets() {
     let release = Release::install(Namespace::new(), "helm4", APP);
     let applied =
-        "{apiVersion: v1, kind: Secret, metadata: {name: web}, stringData: {login: hazel}}";
+        "---\n{apiVersion: v1, kind: Secret, metadata: {name: web}, stringData: {login: hazel}}";
     release.kubectl_on(applied, &["apply"]).exits(0);
     release.edit("set env deployment/web DB_PASSWORD=almond");
     for format in ["tree", "json", "markdown", "unified", "summary"] {
