@@ -28,13 +28,7 @@ impl Teardown<'_> {
             };
             outcomes.push(match objects.await {
                 Err(error) => Outcome::failed(name, Vec::new(), error.to_string()),
-                Ok(objects) => match objects.iter().find(|object| object.fate == Fate::Failed) {
-                    Some(object) => {
-                        let reason = format!("it is left installed because of {}", object.name);
-                        Outcome::failed(name, objects, reason)
-                    }
-                    None => Outcome { release: name, fate: Fate::Delete, reason: None, objects },
-                },
+                Ok(objects) => outcome_of(name, objects),
             });
         }
         outcomes
@@ -73,6 +67,17 @@ impl Teardown<'_> {
             ObjectOutcome::new(it.key(), Fate::NotPrunable, "Helm never deletes what is in crds/")
         }));
         Ok(objects)
+    }
+}
+
+/// One object that must not go keeps its whole release installed.
+fn outcome_of(release: String, objects: Vec<ObjectOutcome>) -> Outcome {
+    match objects.iter().find(|object| object.fate == Fate::Failed) {
+        Some(object) => {
+            let reason = format!("it is left installed because of {}", object.name);
+            Outcome::failed(release, objects, reason)
+        }
+        None => Outcome { release, fate: Fate::Delete, reason: None, objects },
     }
 }
 

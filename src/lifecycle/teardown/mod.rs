@@ -3,10 +3,8 @@
 mod cascade;
 mod foresee;
 
-use std::pin::pin;
 use std::time::Duration;
 
-use futures_util::{StreamExt, stream};
 use serde::Serialize;
 use tokio::time::{Instant, sleep};
 
@@ -101,26 +99,26 @@ impl Teardown<'_> {
     ) -> Vec<Outcome> {
         let (mut outcomes, mut staying) = (Vec::new(), unmarked.to_vec());
         // A real run must look at each release only once those before it are gone.
-        let batches = selection.chunks(if is_for_real { 1 } else { usize::MAX });
-        let foreseen = stream::iter(batches)
-            .then(async |batch| stream::iter(batch.iter().zip(self.foresee(batch).await)));
-        let mut foreseen = pin!(foreseen.flatten());
-        while let Some((history, outcome)) = foreseen.next().await {
-            let needs_it = |it: &&String| {
-                self.environment.member(it).is_some_and(|it| it.needs.contains(&outcome.release))
-            };
-            let outcome = match staying.iter().find(needs_it) {
-                _ if outcome.fate == Fate::Failed => outcome,
-                Some(other) => Outcome::failed(
-                    outcome.release,
-                    outcome.objects,
-                    format!("{other} is still there, and needs it"),
-                ),
-                None if is_for_real => self.uninstall(history, outcome).await,
-                None => outcome,
-            };
-            staying.extend((outcome.fate == Fate::Failed).then(|| outcome.release.clone()));
-            outcomes.push(outcome);
+        for batch in selection.chunks(if is_for_real { 1 } else { usize::MAX }) {
+            for (history, outcome) in batch.iter().zip(self.foresee(batch).await) {
+                let needs_it = |it: &&String| {
+                    self.environment
+                        .member(it)
+                        .is_some_and(|it| it.needs.contains(&outcome.release))
+                };
+                let outcome = match staying.iter().find(needs_it) {
+                    _ if outcome.fate == Fate::Failed => outcome,
+                    Some(other) => Outcome::failed(
+                        outcome.release,
+                        outcome.objects,
+                        format!("{other} is still there, and needs it"),
+                    ),
+                    None if is_for_real => self.uninstall(history, outcome).await,
+                    None => outcome,
+                };
+                staying.extend((outcome.fate == Fate::Failed).then(|| outcome.release.clone()));
+                outcomes.push(outcome);
+            }
         }
         outcomes
     }
